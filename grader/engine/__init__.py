@@ -1,0 +1,1 @@
+"""The one evaluator behind the model answer, marking and self-checking."""

@@ -1,0 +1,1 @@
+"""Turn untrusted hand-ins into files, sheets and reports."""

@@ -1,0 +1,1 @@
+"""Turn findings and reference values into words, pages and PDFs."""

@@ -1,0 +1,1 @@
+"""The built-in step kinds. Each module is named after the kind that it defines."""

@@ -1,0 +1,1 @@
+"""Base classes for step kinds, one for each shape of answer."""

@@ -1,0 +1,1 @@
+"""Pages, style sheets, feedback wording and the bundled assignments."""
