@@ -1,0 +1,110 @@
+"""A report as a reader sees it: pages, and headings, text, tables and figures in reading order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from grader.model.findings import Location
+
+Box = tuple[float, float, float, float]
+"""Left, top, right, bottom, in points from the top left corner of the page as it is displayed."""
+
+
+class Role(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    CAPTION = "caption"
+    LISTING = "listing"  # code or a tool's output, with its line breaks
+    TABLE = "table"
+    PICTURE = "picture"  # a raster image
+    DRAWING = "drawing"  # a region of vector graphics, with its axis text
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell that spans several rows or columns is repeated in each."""
+
+    text: str
+    box: Box | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """One part of a report. `page` counts from 1.
+
+    `page` and `box` are None only in a Word file that could not be laid out, or for a block that
+    was not found in its layout. A drawing's `text` is the text inside it.
+    """
+
+    role: Role
+    text: str = ""
+    page: int | None = None
+    box: Box | None = None
+    level: int = 0  # of a heading: 1 is the most prominent
+    rows: tuple[tuple[Cell, ...], ...] = ()  # of a table: all of one length, headers included
+    image: bytes = field(default=b"", repr=False)  # a Word picture's file; otherwise see the PDF
+    scanned: bool = False  # the text comes from OCR, so it may earn a mark but never lose one
+
+    @property
+    def is_figure(self) -> bool:
+        return self.role in (Role.PICTURE, Role.DRAWING)
+
+
+@dataclass(frozen=True)
+class Page:
+    """The size as displayed, in points."""
+
+    width: float
+    height: float
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`pdf` is the file itself, or a Word file as laid out. Without it there are no `pages`."""
+
+    path: str
+    blocks: tuple[Block, ...]
+    pages: tuple[Page, ...] = ()
+    pdf: bytes | None = field(default=None, repr=False)
+    doubt: str = ""  # why some of what a reader sees may not have been read
+    from_word: bool = False
+
+    @property
+    def confident(self) -> bool:
+        """Whether what was not found is really not there."""
+        return not self.doubt
+
+    def locate(self, block: Block, box: Box | None = None) -> Location:
+        return Location(self.path, page=block.page, box=box or block.box)
+
+    def caption_of(self, block: Block) -> Block | None:
+        """The caption of a table or figure: the nearer neighbour that is one."""
+        at = self.blocks.index(block)
+        # Pictures that follow one another share the caption before or after them.
+        step = [1, -1] if block.is_figure else [-1, 1]
+        found = []
+        for direction in step:
+            index = at + direction
+            while block.is_figure and 0 <= index < len(self.blocks):
+                if not self.blocks[index].is_figure:
+                    break
+                index += direction
+            if 0 <= index < len(self.blocks) and self.blocks[index].role is Role.CAPTION:
+                caption = self.blocks[index]
+                of_table = caption.text.lower().startswith("tab")
+                if of_table != block.is_figure or block.role is Role.PICTURE:
+                    found.append(caption)
+        return min(found, key=lambda caption: _distance(block, caption), default=None)
+
+
+def _distance(one: Block, other: Block) -> float:
+    if one.box is None or other.box is None:
+        return 0.0
+    if one.page != other.page:
+        return float("inf")
+    return max(one.box[1] - other.box[3], other.box[1] - one.box[3], 0.0)
+
+
+def enclosing(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

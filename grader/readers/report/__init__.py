@@ -1,0 +1,1 @@
+"""Find the report in a hand-in, and read it."""
