@@ -1,0 +1,1 @@
+"""From an LMS download to grades and feedback that the LMS takes back."""
