@@ -1,0 +1,122 @@
+"""Any table as one matrix of floats, so that text, gaps and numbers compare alike."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from grader.compare.numbers import Array, is_round
+from grader.model.handin import Sheet
+from grader.model.table import Table
+
+# Codes for text and gaps lie far from any real value, and are odd so that none looks rounded.
+_TEXT, GAP = -(2.0**50) - 1, -(2.0**51) - 1
+_TRUTH = {"false": 0.0, "true": 1.0}
+_INDEX_NAMES = ("", "index", "x", "row", "rowname", "rownames", "row.names", "#")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    frame: pd.DataFrame
+    header: tuple[str, ...] | None
+
+    @cached_property
+    def matrix(self) -> Array:
+        wordy = [not pd.api.types.is_numeric_dtype(dtype) for dtype in self.frame.dtypes]
+        if any(wordy):
+            values = np.empty(self.frame.shape, order="F")
+            plain = np.flatnonzero(np.logical_not(wordy))
+            values[:, plain] = self.frame.iloc[:, plain].to_numpy(np.float64)
+            for column in np.flatnonzero(wordy):
+                values[:, column] = coded(self.frame.iloc[:, column])
+        else:
+            values = self.frame.to_numpy(np.float64)
+        usable = np.abs(values) < 1e100
+        return values if usable.all() else np.where(usable, values, GAP)
+
+    @cached_property
+    def profile(self) -> Array:
+        """Each column's least, greatest, mean and sd, which no order of rows changes."""
+        values = self.matrix
+        return np.column_stack([values.min(0), values.max(0), values.mean(0), values.std(0)])
+
+    @cached_property
+    def decimals(self) -> int:
+        """The most decimals in any cell, counting no higher than 6."""
+        sample = self.matrix[:16]
+        fits = (d for d in range(6) if is_round(sample, d).all() and is_round(self.matrix, d).all())
+        return next(fits, 6)
+
+
+def coded(column: "pd.Series[Any]") -> Array:
+    codes, texts = pd.factorize(column)
+    return np.array([*map(_code, texts), GAP])[codes]
+
+
+def _code(cell: object) -> float:
+    text = str(cell).strip().strip("'\"").casefold()
+    try:
+        return float(text)
+    except ValueError:
+        return _TRUTH.get(text, _TEXT - 10.0 * zlib.crc32(text.encode(errors="replace")))
+
+
+_of_tables: WeakKeyDictionary[Table, Cells] = WeakKeyDictionary()
+_of_sheets: WeakKeyDictionary[Sheet, dict[tuple[int, int], Cells]] = WeakKeyDictionary()
+
+
+def table_cells(table: Table) -> Cells:
+    if table not in _of_tables:
+        frame = table.frame
+        _of_tables[table] = Cells(frame, tuple(map(str, frame.columns)))
+    return _of_tables[table]
+
+
+def sheet_cells(sheet: Sheet, expected: Cells) -> Cells:
+    """A sheet's data, less a header of numbers and any index columns, which only the expected
+    shape can tell from data."""
+    known = _of_sheets.setdefault(sheet, {})
+    if not known:
+        known[0, 0] = Cells(sheet.frame, sheet.header)
+    whole = known[0, 0]
+    if sheet.frame.empty:
+        return whole
+    top = int(sheet.header is None and _starts_with_column_numbers(whole.matrix, expected.matrix))
+    left = 0
+    while left < sheet.frame.shape[1] - 1 and _is_index(whole, top, left, expected):
+        left += 1
+    if (top, left) not in known:
+        header = sheet.header and sheet.header[left:]
+        known[top, left] = Cells(sheet.frame.iloc[top:, left:], header)
+        known[top, left].__dict__["matrix"] = whole.matrix[top:, left:]  # spares coding it again
+    return known[top, left]
+
+
+def _starts_with_column_numbers(given: Array, expected: Array) -> bool:
+    first = given[0, 1:] if given[0, 0] == GAP else given[0]
+    if len(given) < 2 or len(first) == 0 or not _distinct_counting_numbers(first):
+        return False
+    if len(given) == len(expected) + 1:
+        return True
+    is_data = len(first) == expected.shape[1] and (expected == first).all(axis=1).any()
+    return len(first) > 2 and bool((np.diff(first) == 1).all()) and not is_data
+
+
+def _is_index(given: Cells, top: int, column: int, expected: Cells) -> bool:
+    name = given.header[column].strip().casefold() if given.header else None
+    spare = given.frame.shape[1] - column > expected.frame.shape[1]
+    if name is not None and (name == "" or name.startswith("unnamed:")) and spare:
+        return True
+    values = given.matrix[top:, column]
+    if not (spare or name == "") or not _distinct_counting_numbers(values):
+        return False
+    return name in _INDEX_NAMES or values.max() <= max(len(values), len(expected.frame)) + 1
+
+
+def _distinct_counting_numbers(values: Array) -> bool:
+    whole = values.min() >= 0 and (values == np.floor(values)).all()
+    return bool(whole) and len(np.unique(values)) == len(values)

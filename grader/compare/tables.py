@@ -1,0 +1,196 @@
+"""Line a student's table up with an expected one, whatever its order, labels and rounding."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from grader.compare.cells import Cells, sheet_cells, table_cells
+from grader.compare.numbers import Array, differing
+from grader.model.handin import Sheet
+from grader.model.table import Table
+
+Indices = NDArray[np.intp]
+
+_MOST_CLASSES = 50
+
+
+@dataclass(frozen=True)
+class Leeway:
+    decimals: int = 3
+    tolerance: float = 0
+    fractional_labels: bool = True  # whether two classes may be called, say, -0.48 and 2.08
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A sheet beside a table. Everything after `same_shape` needs the shapes to be equal."""
+
+    sheet: Sheet
+    table: Table
+    leeway: Leeway
+
+    @cached_property
+    def expected(self) -> Cells:
+        return table_cells(self.table)
+
+    @cached_property
+    def given(self) -> Cells:
+        return sheet_cells(self.sheet, self.expected)
+
+    @property
+    def same_shape(self) -> bool:
+        return self.given.frame.shape == self.expected.frame.shape
+
+    @property
+    def width(self) -> int:
+        return self.table.fields.shape[1]
+
+    @cached_property
+    def agrees(self) -> bool:
+        if not self.same_shape or not (self._starts_alike or self._profiles_agree):
+            return False
+        if self.rows is None:
+            return not self.differs.any()
+        # Rows were paired by nearness, which could use one row twice: so count the values too.
+        ordered = np.sort(self.values, axis=0), np.sort(self.expected.matrix, axis=0)
+        return not self.differs.any() and bool(
+            (np.abs(ordered[0] - ordered[1]) <= self._slack(self.expected.profile)).all()
+        )
+
+    @cached_property
+    def columns(self) -> Indices:
+        """For each expected column, the student's."""
+        straight = np.arange(self.expected.frame.shape[1])
+        if self._starts_alike and not self._has_twin_columns:
+            return straight
+        from scipy.optimize import linear_sum_assignment
+
+        cost = profile_distances(self.expected.profile, self.given.profile)
+        # Among columns with one profile, prefer equal first cells, then names, then position.
+        heads = self.expected.matrix[:64, :, None], self.given.matrix[:64, None, :]
+        cost = np.minimum(cost, 1) + 0.02 * (np.abs(heads[0] - heads[1]) > 1e-3).mean(axis=0)
+        if self.given.header and self.expected.header:
+            cost += 0.01 * np.not_equal.outer(self.expected.header, self.given.header)
+        cost += 1e-4 * np.not_equal.outer(straight, straight)
+        chosen = linear_sum_assignment(cost)[1]
+        sound = cost[straight, chosen][: self.width] < 0.1
+        return np.asarray(chosen) if sound.mean() >= 0.5 else straight
+
+    @cached_property
+    def rows(self) -> Indices | None:
+        """For each of the student's rows the expected one, or None if they are in order."""
+        wrong_in_order = self._differs_in_order.any(axis=1).sum()
+        if wrong_in_order == 0 or self._alike_share < 0.8:
+            return None
+        nearest = self._nearest_rows(self.values, self.expected.matrix)
+        wrong = self._differing(self.values, self.expected.matrix[nearest]).any(axis=1).sum()
+        # Rows that differ only in class would find each other; that is no change of order.
+        return nearest if wrong < wrong_in_order and (wrong == 0 or self._moved) else None
+
+    @cached_property
+    def values(self) -> Array:
+        """The student's cells, in the expected order of columns and with the expected labels."""
+        if self.relabelling is None:
+            return self._arranged
+        values = self._arranged.copy()
+        values[:, -1] = pd.Series(values[:, -1]).map(self.relabelling)
+        return values
+
+    @cached_property
+    def differs(self) -> NDArray[np.bool_]:
+        if self.rows is None:
+            return self._differs_in_order
+        return self._differing(self.values, self.expected.matrix[self.rows])
+
+    @cached_property
+    def relabelling(self) -> dict[float, float] | None:
+        """The expected label for each of the student's, if they named the classes otherwise."""
+        if self.table.labels is None:
+            return None
+        given, expected = self._arranged[:, -1], self.expected.matrix[:, -1]
+        theirs, ours = np.unique(given), np.unique(expected)
+        if (
+            len(theirs) != len(ours)
+            or len(ours) > _MOST_CLASSES
+            or np.allclose(theirs, ours, 0, 1e-3)
+        ):
+            return None
+        if (theirs % 1).any() and not (self.leeway.fractional_labels and len(ours) == 2):
+            return None
+        if self._moved and self._alike_share >= 0.8:
+            fields = self._arranged[:, :-1], self.expected.matrix[:, :-1]
+            expected = expected[self._nearest_rows(*fields)]
+        from scipy.optimize import linear_sum_assignment
+
+        together = np.zeros((len(ours), len(ours)))
+        np.add.at(together, (np.searchsorted(theirs, given), np.searchsorted(ours, expected)), 1)
+        return dict(zip(theirs, ours[linear_sum_assignment(-together)[1]], strict=True))
+
+    @cached_property
+    def _arranged(self) -> Array:
+        in_order = (np.diff(self.columns) == 1).all()
+        return self.given.matrix if in_order else self.given.matrix[:, self.columns]
+
+    @cached_property
+    def _differs_in_order(self) -> NDArray[np.bool_]:
+        return self._differing(self.values, self.expected.matrix)
+
+    @cached_property
+    def _moved(self) -> bool:
+        """Whether the fields alone show rows out of place."""
+        fields = self._arranged[:, : self.width], self.expected.matrix[:, : self.width]
+        return int(self._differing(*fields).any(axis=1).sum()) > 1
+
+    @cached_property
+    def _starts_alike(self) -> bool:
+        heads = self.given.matrix[:16, : self.width], self.expected.matrix[:16, : self.width]
+        return not self._differing(*heads).any()
+
+    @property
+    def _has_twin_columns(self) -> bool:
+        """Columns that start alike may still be swapped, which their means then show."""
+        means = self.given.profile[: self.width, 2], self.expected.profile[: self.width, 2]
+        slack = self._slack(self.expected.profile)[: self.width]
+        return bool((np.abs(means[0] - means[1]) > slack).any())
+
+    @property
+    def _profiles_agree(self) -> bool:
+        # Sorted means are a quick refusal that needs no pairing of columns.
+        means = self.given.profile[:, 2], self.expected.profile[: self.width, 2]
+        nearest = np.abs(means[1][:, None] - means[0]).min(axis=1)
+        slack = self._slack(self.expected.profile)[: self.width]
+        return bool((nearest <= slack).all()) and self._alike_share == 1
+
+    @cached_property
+    def _alike_share(self) -> float:
+        """The share of fields that have the expected profile."""
+        gaps = np.abs(self.given.profile[self.columns] - self.expected.profile).max(axis=1)
+        return float((gaps <= self._slack(self.expected.profile))[: self.width].mean())
+
+    def _slack(self, profile: Array) -> Array:
+        """For each column, the most that accepted rounding can move a value."""
+        largest = np.minimum(np.abs(profile[:, :2]).max(axis=1), 1e12)
+        return np.asarray(
+            0.51 * 10.0**-self.leeway.decimals + self.leeway.tolerance + 6e-5 * largest
+        )
+
+    def _differing(self, given: Array, expected: Array) -> NDArray[np.bool_]:
+        return differing(given, expected, self.leeway.decimals, self.leeway.tolerance)
+
+    def _nearest_rows(self, given: Array, expected: Array) -> Indices:
+        from scipy.spatial import KDTree
+
+        # The bound keeps the search quick for rows that have no partner; those stay in place.
+        scale = self._slack(self.expected.profile)[: given.shape[1]]
+        tree = KDTree(expected / scale, balanced_tree=False)
+        found = tree.query(given / scale, p=np.inf, distance_upper_bound=1.01)[1]
+        return np.where(found < len(expected), found, np.arange(len(given)))
+
+
+def profile_distances(expected: Array, given: Array) -> Array:
+    """How unlike each expected column is to each given one, in units of the expected range."""
+    span = np.maximum(expected[:, 1] - expected[:, 0], 0.05)
+    return np.asarray(np.abs(expected[:, None] - given).sum(axis=2) / span[:, None])
