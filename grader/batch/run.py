@@ -1,0 +1,189 @@
+"""A run over a class, and the short cut for one with nothing to do."""
+
+import os
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.assignment.fingerprint import fingerprint
+from grader.batch import folder
+from grader.batch.options import Limits, Progress
+from grader.batch.summary import Summary
+from grader.lms.intake import read_class
+from grader.model.errors import GraderError
+from grader.model.people import Attempts, Layout
+from grader.store import Marks, open_marks
+from grader.store.codec import digest
+
+if TYPE_CHECKING:
+    from grader.assignment.loading import Assignment
+    from grader.batch.worker import Source
+
+DEFAULT_LIMITS = Limits()
+
+
+def mark_class(
+    assignment: Path,
+    submissions: Path,
+    out: Path,
+    *,
+    pdf: bool = True,
+    roster: Path | None = None,
+    attempts: Attempts = "last",
+    layout: Layout | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    progress: Progress | None = None,
+) -> Summary:
+    """Mark what has changed since the last run into `out`, keeping every manual mark."""
+    assignment, out = assignment.resolve(), out.resolve()
+    folder.check_apart(out, submissions)
+    marking = fingerprint(assignment)
+    intake = read_class(submissions, roster, attempts=attempts, layout=layout, ignore=[out])
+    if not intake.submissions:
+        raise GraderError(f"{submissions} holds no hand-ins.")
+    inputs = digest(assignment, marking, _text_digest(assignment), intake)
+
+    with folder.locked(out), open_marks(out, create=True) as marks:
+        if summary := _if_up_to_date(marks, inputs, pdf=pdf, marking=True):
+            return summary
+        from grader.batch.worker import evaluator_for
+
+        source = _source(assignment, marking)
+        loaded = evaluator_for(source).assignment
+        _check_same_assignment(marks, loaded)
+        with marks.transaction():
+            marks.enrol(intake)
+            marks.remember(
+                assignment=assignment,
+                assignment_from_here=_path_between(out, assignment),
+                title=loaded.title,
+                items=[item.id for item in loaded.marked],
+                command=_command(assignment, submissions, out, roster, attempts, layout),
+                pdf=pdf,
+                fingerprint=None,  # until everyone is marked
+            )
+        return _update(marks, source, inputs, limits, progress, pdf=pdf, marking=True)
+
+
+def refresh(
+    out: Path,
+    *,
+    pdf: bool | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    progress: Progress | None = None,
+) -> Summary:
+    """Bring results.json, grades.csv and the feedback up to date with review and the deadline.
+
+    No hand-in is marked. By default PDFs are written if the last run wrote them.
+    """
+    out = out.resolve()
+    with open_marks(out) as marks, folder.locked(out):
+        source = check_current(marks)
+        pdf = bool(marks.setting("pdf")) if pdf is None else pdf
+        text = _text_digest(source.folder)
+        inputs = digest(source.folder, marks.setting("fingerprint"), text, marks.setting("intake"))
+        return _if_up_to_date(marks, inputs, pdf=pdf, marking=False) or _update(
+            marks, source, inputs, limits, progress, pdf=pdf, marking=False
+        )
+
+
+def check_current(marks: Marks) -> "Source":
+    """The assignment, provided that the stored marks are a finished run of it as it is now."""
+    assignment = marks.assignment_folder
+    if not assignment.is_dir():
+        problem = f"The assignment is no longer at {assignment}"
+    elif marks.setting("fingerprint") is None:
+        problem = "The last marking run has not finished"
+    elif marks.setting("fingerprint") != fingerprint(assignment):
+        problem = "The assignment, or grader itself, has changed since the class was marked"
+    else:
+        return _source(assignment, marks.setting("fingerprint"))
+    raise GraderError(
+        f"{problem}. Mark again, which keeps every manual mark:\n  {marks.setting('command')}"
+    )
+
+
+def _source(assignment: Path, marking: str) -> "Source":
+    from grader.batch.worker import Source
+
+    return Source(assignment, marking, _text_digest(assignment))
+
+
+def _text_digest(assignment: Path) -> str:
+    """Covers the deadline, which changes totals although it changes no finding."""
+    return folder.content_digest(assignment / "assignment.toml")
+
+
+def _update(
+    marks: Marks,
+    source: "Source",
+    inputs: str,
+    limits: Limits,
+    progress: Progress | None,
+    *,
+    pdf: bool,
+    marking: bool,
+) -> Summary:
+    from grader.batch.update import Update  # brings in pandas and the steps
+
+    last_change = marks.last_change  # taken first: review may be going on
+    marks.remember(finished=None)
+    summary = Update(marks, source, pdf=pdf, marking=marking).run(limits, progress)
+    finished = {
+        "state": _state(marks.out, inputs, last_change),
+        "last_change": last_change,
+        "pdf": pdf,
+        "summary": replace(summary, marked=0, moved=(), kept_grades=""),
+    }
+    marks.remember(finished=finished, fingerprint=source.fingerprint)
+    return summary
+
+
+def _state(out: Path, inputs: str, last_change: int) -> str:
+    written = (folder.content_digest(out / name) for name in (folder.RESULTS, folder.GRADES))
+    return digest(inputs, last_change, *written)
+
+
+def _if_up_to_date(marks: Marks, inputs: str, *, pdf: bool, marking: bool) -> Summary | None:
+    finished: dict[str, Any] | None = marks.setting("finished")
+    if not finished or finished["state"] != _state(marks.out, inputs, marks.last_change):
+        return None
+    summary = Summary(**finished["summary"] | {"moved": ()})
+    if summary.unwritten or (marking and summary.failures) or (pdf and not finished["pdf"]):
+        return None
+    return summary if folder.has_feedback(marks.out, marks.feedback_files()) else None
+
+
+def _check_same_assignment(marks: Marks, assignment: "Assignment") -> None:
+    """An assignment may be edited, retitled or moved, but not all at once."""
+    items = marks.setting("items")
+    if items is None:
+        return
+    known = marks.setting("title") == assignment.title or (
+        marks.assignment_folder == assignment.folder.resolve()
+    )
+    if not known or set(items).isdisjoint(item.id for item in assignment.marked):
+        raise GraderError(
+            f'{marks.out} holds the marks of another assignment, "{marks.setting("title")}" from '
+            f"{marks.setting('assignment')}. Choose another output folder."
+        )
+
+
+def _path_between(start: Path, end: Path) -> str:
+    return os.path.relpath(end, start) if start.drive == end.drive else str(end)
+
+
+def _command(
+    assignment: Path,
+    submissions: Path,
+    out: Path,
+    roster: Path | None,
+    attempts: Attempts,
+    layout: Layout | None,
+) -> str:
+    words = ["grader", "mark", assignment, submissions.resolve(), "-o", out]
+    words += ["--roster", roster.resolve()] if roster else []
+    words += ["--attempts", attempts] if attempts != "last" else []
+    words += ["--layout", layout] if layout else []
+    return shlex.join(map(str, words))

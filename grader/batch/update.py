@@ -1,0 +1,141 @@
+"""Bringing the store and the output files up to date, student by student."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
+from grader.batch import folder, worker
+from grader.batch.options import Limits, Progress
+from grader.batch.outputs import write_outputs
+from grader.batch.pool import Stopped, Workers, can_fork
+from grader.batch.summary import Move, Summary, summarise
+from grader.batch.worker import Job, Outcome, Source, marking_key
+from grader.lms.grades import grade
+from grader.model.errors import CannotApply
+from grader.model.people import Submission
+from grader.store import Marks, Record
+from grader.store.codec import digest
+from grader.store.marks import Decided
+
+
+class Update:
+    """With `marking` off, only what is made from the marks is written again."""
+
+    def __init__(self, marks: Marks, source: Source, *, pdf: bool, marking: bool) -> None:
+        self.marks, self.source, self.pdf, self.marking = marks, source, pdf, marking
+        self.evaluator = worker.evaluator_for(source)
+        self.deadline = self.evaluator.assignment.spec.deadline
+        self.rubric = marks.rubric()
+        self.marked = 0
+        self.moved: list[Move] = []
+        self.unwritten: dict[str, str] = {}
+
+    def run(self, limits: Limits, progress: Progress | None) -> Summary:
+        intake = self.marks.intake
+        due = [each for each in intake.submissions if self._is_due(each)]
+        self.marks.withdraw(each.id for each in due)
+        for student in self.marks.departed():
+            folder.remove_feedback(self.marks.out, self.marks.published(student).files)
+            self.marks.withdraw([student])
+        if due:
+            self._work_through(due, limits, progress or (lambda done, of: None))
+        grades, kept = write_outputs(self.marks, self.evaluator.assignment)
+        return replace(
+            summarise(self.marks, grades),
+            marked=self.marked,
+            moved=tuple(sorted(self.moved)),
+            unwritten=dict(sorted(self.unwritten.items())),
+            kept_grades=kept,
+        )
+
+    def _needs_marking(self, submission: Submission) -> bool:
+        corrections = self.marks.corrections(submission.id)
+        wanted = marking_key(self.source, submission, corrections)
+        return self.marking and self.marks.marked_from(submission.id) != wanted
+
+    def _is_due(self, submission: Submission) -> bool:
+        if self._needs_marking(submission):
+            return True
+        published = self.marks.published(submission.id)
+        return (
+            published.key != self._publishing_key(self.marks.record(submission.id, self.rubric))
+            or not folder.has_feedback(self.marks.out, published.files)
+            or (self.pdf and f"{submission.id}.pdf" not in published.files)
+        )
+
+    def _publishing_key(self, record: Record) -> str:
+        late = grade(record.result, record.submission, self.deadline)
+        marked_from = self.marks.marked_from(record.id)
+        return digest(marked_from, record.submission, record.rulings, late.as_json(), late.remark)
+
+    def _work_through(self, due: list[Submission], limits: Limits, progress: Progress) -> None:
+        progress(0, len(due))
+        if fork := can_fork():
+            self._warm_up(marking=any(map(self._needs_marking, due)))
+        done = 0
+        with Workers(min(limits.workers, len(due)), limits, fork=fork) as workers:
+            jobs: Iterator[Job] | list[Job] = (self._job(each) for each in due)
+            while jobs:
+                again = []  # hand-ins that stopped a worker still get feedback that says so
+                for job, outcome in workers.each(worker.do, jobs):
+                    if isinstance(outcome, Stopped):
+                        record = worker.reached(job)
+                        if record is None:
+                            again.append(replace(job, stored=worker.failed(job, str(outcome))))
+                            continue
+                        outcome = Outcome(record, worker.entry(self.source, record), str(outcome))
+                    self._save(job, outcome)
+                    done += 1
+                    progress(done, len(due))
+                jobs = again
+
+    def _warm_up(self, *, marking: bool) -> None:
+        """Done once here, this is inherited by every worker, even one that replaces another."""
+        worker.full_wording(self.source)
+        if marking:
+            with threadpool_limits(1):
+                for item in self.evaluator.assignment.marked:
+                    with suppress(CannotApply):  # marking reports it, item by item
+                        self.evaluator.reference(item.id)
+
+    def _job(self, submission: Submission) -> Job:
+        student = submission.id
+        decided = Decided(
+            self.rubric, self.marks.decisions(student), self.marks.corrections(student)
+        )
+        scratch = self.marks.out / folder.SCRATCH / digest(student)
+        stale = self._needs_marking(submission)
+        stored = None if stale else self.marks.record(student, self.rubric)
+        return Job(self.source, submission, decided, stored, scratch, self.pdf)
+
+    def _save(self, job: Job, outcome: Outcome) -> None:
+        record, student = outcome.record, job.submission.id
+        before = self.marks.published(student)
+        written = {
+            student + file.name.removeprefix(worker.STEM): file
+            for file in job.scratch.glob(f"{worker.STEM}*")
+        }
+        # Old feedback goes even if there is none to replace it: its marks may be wrong by now.
+        folder.remove_feedback(self.marks.out, set(before.files) - set(written))
+        (self.marks.out / folder.FEEDBACK).mkdir(exist_ok=True)
+        for name, file in written.items():
+            file.replace(self.marks.out / folder.FEEDBACK / name)
+        shutil.rmtree(job.scratch, ignore_errors=True)
+
+        total = json.loads(outcome.entry)["total"]
+        with self.marks.transaction():
+            if job.stored is None or (self.marking and record.failure):
+                # A failure matches no key, so the next run tries the hand-in again.
+                key = marking_key(self.source, job.submission, job.decided.corrections)
+                self.marks.save_automatic(record, "" if record.failure else key)
+                self.marked += 1
+            key = "" if outcome.unwritten else self._publishing_key(record)
+            self.marks.publish(student, key, sorted(written), total, outcome.entry)
+        if before.total is not None and before.total != total:
+            self.moved.append(Move(job.submission.student.label, before.total, total))
+        if outcome.unwritten:
+            self.unwritten[student] = outcome.unwritten

@@ -1,0 +1,163 @@
+"""One student's share of a run: mark the hand-in, then write the feedback."""
+
+import errno
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cachetools import LRUCache, cached
+
+from grader.assignment.loading import load
+from grader.engine.evaluator import Evaluator
+from grader.lms.grades import grade
+from grader.lms.intake import open_submission
+from grader.model.errors import GraderError, Unreadable
+from grader.model.findings import Correction, Hints, Note
+from grader.model.handin import HandIn
+from grader.model.people import Submission
+from grader.render.feedback import write_feedback
+from grader.render.output import write_atomically
+from grader.render.results import student_json
+from grader.render.text import one_line
+from grader.render.wording import Wording
+from grader.store.codec import digest, from_json, to_json
+from grader.store.marks import Decided, Record
+
+CHECKPOINT = "marks"
+STEM = "feedback"
+Corrections = Mapping[str, Correction]
+
+
+@dataclass(frozen=True)
+class Source:
+    """An assignment as it was at one moment, so that no cache outlives a change to it."""
+
+    folder: Path
+    fingerprint: str  # of all that marks depend on
+    text: str  # a digest of assignment.toml, which also holds the deadline
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    submission: Submission
+    decided: Decided
+    stored: Record | None  # if the automatic marks still stand
+    scratch: Path
+    pdf: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The feedback files are in the job's scratch folder."""
+
+    record: Record
+    entry: str  # the student's part of results.json
+    unwritten: str = ""  # why some of the feedback is lacking
+
+
+@cached(LRUCache(1))
+def evaluator_for(source: Source) -> Evaluator:
+    return Evaluator(load(source.folder))
+
+
+@cached(LRUCache(1))
+def full_wording(source: Source) -> Wording:
+    """For the instructor, whatever the students are shown."""
+    return Wording(evaluator_for(source).assignment, Hints.EVERYTHING)
+
+
+def marking_key(source: Source, submission: Submission, corrections: Corrections) -> str:
+    """Everything that the automatic marks depend on."""
+    return digest(source.fingerprint, submission.fingerprint, sorted(corrections.items()))
+
+
+def do(job: Job) -> Outcome:
+    job.scratch.mkdir(parents=True, exist_ok=True)
+    record, hand_in = job.stored, None
+    try:
+        if record is None or not record.failure:
+            hand_in = open_submission(job.submission)
+        if record is None and hand_in:
+            record = mark(job.source, job.submission, hand_in, job.decided.corrections)
+    except MemoryError:
+        raise
+    except Exception as error:
+        record = record or failed(job, cause_of(error))
+    if job.stored is None:
+        # Should the feedback hang or crash, the marks survive. Reading them back also makes this
+        # feedback the same as any that is written from the store later.
+        write_atomically(job.scratch / CHECKPOINT, to_json(record))
+    record = reached(job)
+    assert record is not None
+    return Outcome(record, entry(job.source, record), _write_feedback(job, record, hand_in))
+
+
+def mark(
+    source: Source, submission: Submission, hand_in: HandIn, corrections: Corrections
+) -> Record:
+    paths = [file.path for file in hand_in.files] + [each.path for each in hand_in.problems]
+    result = evaluator_for(source).mark(hand_in, corrections)
+    return Record(submission, result, paths=tuple(dict.fromkeys(paths)))
+
+
+def reached(job: Job) -> Record | None:
+    """The student's marks, if the job got that far."""
+    saved = job.scratch / CHECKPOINT
+    record = job.stored or (from_json(Record, saved.read_text()) if saved.exists() else None)
+    return record and record.under(job.decided)
+
+
+def failed(job: Job, cause: str) -> Record:
+    note = Note("marking_failed", {"cause": cause})
+    result = evaluator_for(job.source).all_for_review(job.submission.id, note)
+    return Record(job.submission, result, failure=cause)
+
+
+def entry(source: Source, record: Record) -> str:
+    result = record.result
+    student = student_json(result, full_wording(source))
+    automatic = {finding.id: finding for finding in record.automatic.items}
+    for item in student["items"]:
+        if ruling := record.rulings.get(item["id"]):
+            item["manual"] = {
+                "automatic_verdict": automatic[item["id"]].verdict,
+                "automatic_marks": automatic[item["id"]].marks,
+                "comments": ruling.comments,
+                "evidence_changed": ruling.flagged,
+            }
+    deadline = evaluator_for(source).assignment.spec.deadline
+    student |= grade(result, record.submission, deadline).as_json()
+    if record.failure:
+        student["failure"] = record.failure
+    return to_json(student)
+
+
+def _write_feedback(job: Job, record: Record, hand_in: HandIn | None) -> str:
+    assignment = evaluator_for(job.source).assignment
+    late = grade(record.result, record.submission, assignment.spec.deadline)
+    try:
+        write_feedback(
+            assignment,
+            late.result,
+            hand_in,
+            job.scratch / STEM,
+            pdf=job.pdf,
+            name=record.submission.student.label,
+            penalty=late.penalty,
+            remark=late.remark,
+        )
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        return cause_of(error)
+    return ""
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, GraderError | Unreadable | OSError):
+        return one_line(str(error))
+    if os.environ.get("GRADER_DEBUG"):
+        raise error
+    return one_line(f"grader failed on it ({type(error).__name__}: {error})")

@@ -1,0 +1,27 @@
+"""When two findings are the same: over time for one student, and across the class."""
+
+from grader.model.findings import Finding, Verdict
+from grader.model.people import Submission
+from grader.store.codec import digest
+
+
+def basis(finding: Finding, submission: Submission) -> str:
+    """What a manual mark rests on. The mark is flagged when this changes."""
+    # An answer that could not be read has no digest, so any change to the hand-in may matter.
+    return digest(finding.evidence or submission.fingerprint, finding.verdict, finding.out_of)
+
+
+def likeness(finding: Finding, submission: Submission) -> str:
+    """Equal for findings on one item that a single decision can settle."""
+    outcome = (finding.verdict, finding.mistakes)
+    if finding.verdict.credited:
+        return digest(outcome, finding.conventions)
+    if finding.verdict is Verdict.WRONG and finding.mistakes:
+        return digest(outcome)  # one method, however its result was rounded or saved
+    if finding.verdict is Verdict.MISSING:
+        return digest(outcome, [note.code for note in finding.notes])
+    if not finding.evidence:
+        return digest(outcome, submission.id, submission.fingerprint)
+    # The same answer to a different question, as with other chosen fields, is another finding.
+    question = ([(note.code, note.expected) for note in finding.notes], finding.expected)
+    return digest(outcome, finding.evidence, question)

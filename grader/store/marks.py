@@ -1,0 +1,278 @@
+"""Reading a class's marks, and saving the automatic ones."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.model.errors import GraderError
+from grader.model.findings import Correction, Finding, Result
+from grader.model.people import Intake, Submission
+from grader.store import database
+from grader.store.codec import digest, from_json, to_json
+from grader.store.likeness import basis, likeness
+from grader.store.manual import Decision, Kind, Level, Rubric, Ruling, apply
+
+PRESENT = "position NOT NULL AND result NOT NULL"
+
+
+class Published(NamedTuple):
+    key: str  # a digest of all that the feedback was written from
+    files: list[str]
+    total: float | None
+
+
+@dataclass(frozen=True)
+class Decided:
+    """What people have decided about one student. It can be applied to a fresh result."""
+
+    rubric: Rubric
+    decisions: Mapping[str, Decision]
+    corrections: Mapping[str, Correction]
+
+
+@dataclass(frozen=True)
+class Record:
+    """One student. `result` is what counts: `automatic` with the `rulings` applied."""
+
+    submission: Submission
+    automatic: Result
+    rulings: Mapping[str, Ruling] = field(default_factory=dict)
+    failure: str = ""  # why the hand-in could not be marked at all
+    paths: tuple[str, ...] = ()  # of its files
+
+    def under(self, decided: Decided) -> "Record":
+        rulings = {}
+        for finding in self.automatic.items:
+            ruling = decided.rubric.ruling(
+                decided.decisions.get(finding.id),
+                finding.id,
+                basis(finding, self.submission),
+                likeness(finding, self.submission),
+            )
+            if ruling:
+                rulings[finding.id] = ruling
+        return replace(self, rulings=rulings)
+
+    @property
+    def id(self) -> str:
+        return self.submission.id
+
+    @property
+    def result(self) -> Result:
+        items = tuple(
+            apply(self.rulings[item.id], item) if item.id in self.rulings else item
+            for item in self.automatic.items
+        )
+        return replace(self.automatic, items=items)
+
+    @property
+    def flagged(self) -> tuple[str, ...]:
+        """Items whose manual mark or comment was given on evidence that has since changed."""
+        return tuple(item for item, ruling in self.rulings.items() if ruling.flagged)
+
+
+class Marks:
+    """An open store. Use it from one thread."""
+
+    def __init__(self, out: Path, connection: sqlite3.Connection) -> None:
+        self.out = out
+        self.sql = connection.execute
+        self._connection = connection
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return database.transaction(self._connection)
+
+    # The last run
+
+    def setting(self, name: str) -> Any:
+        row = self.sql("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def remember(self, **settings: object) -> None:
+        with self.transaction():
+            for name, value in settings.items():
+                self.sql("REPLACE INTO settings VALUES (?, ?)", (name, to_json(value)))
+
+    @property
+    def assignment_folder(self) -> Path:
+        """Where the assignment was, or is now if it has moved together with this folder."""
+        was = Path(self._required("assignment"))
+        moved = self.out / str(self._required("assignment_from_here"))
+        return moved.resolve() if not was.is_dir() and moved.is_dir() else was
+
+    @property
+    def intake(self) -> Intake:
+        return from_json(Intake, to_json(self._required("intake")))
+
+    def _required(self, name: str) -> Any:
+        value = self.setting(name)
+        if value is None:
+            raise GraderError(f"{self.out} holds no marks yet. Run `grader mark` again.")
+        return value
+
+    # Students
+
+    def records(self) -> Iterator[Record]:
+        """Every marked student in the last download, in its order, read one at a time."""
+        rubric = self.rubric()
+        for student in self._present():
+            yield self.record(student, rubric)
+
+    def _present(self) -> list[str]:
+        rows = self.sql(f"SELECT id FROM students WHERE {PRESENT} ORDER BY position")
+        return [student for (student,) in rows]
+
+    def record(self, student: str, rubric: Rubric | None = None) -> Record:
+        submission, result, failure, paths = self.sql(
+            "SELECT submission, result, failure, paths FROM students WHERE id = ?", (student,)
+        ).fetchone()
+        rubric = rubric or self.rubric()
+        decisions = self.decisions(student)
+        findings, rulings = [], {}
+        rows = self.sql(
+            "SELECT item, basis, likeness, finding FROM findings WHERE student = ? ORDER BY rowid",
+            (student,),
+        )
+        for item, rests_on, like, finding in rows.fetchall():
+            findings.append(from_json(Finding, finding))
+            if ruling := rubric.ruling(decisions.get(item), item, rests_on, like):
+                rulings[item] = ruling
+        automatic = replace(from_json(Result, result), items=tuple(findings))
+        return Record(
+            from_json(Submission, submission), automatic, rulings, failure, tuple(json.loads(paths))
+        )
+
+    def save_automatic(self, record: Record, marked_from: str) -> None:
+        """Replace a student's automatic marks. The manual ones are in another table."""
+        submission, result = record.submission, record.automatic
+        heading, paths = to_json(replace(result, items=())), to_json(record.paths)
+        with self.transaction():
+            self.sql(
+                "UPDATE students SET result = ?, marked_from = ?, failure = ?, paths = ? "
+                "WHERE id = ?",
+                (heading, marked_from, record.failure, paths, submission.id),
+            )
+            self.sql("DELETE FROM findings WHERE student = ?", (submission.id,))
+            for finding in result.items:
+                self.sql(
+                    "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (
+                        submission.id,
+                        finding.id,
+                        finding.verdict,
+                        finding.marks,
+                        basis(finding, submission),
+                        likeness(finding, submission),
+                        to_json(finding),
+                    ),
+                )
+
+    def enrol(self, intake: Intake) -> None:
+        """Make these the class. Anyone else is kept, with their marks, in case they return."""
+        with self.transaction():
+            self.remember(intake=intake)
+            self.sql("UPDATE students SET position = NULL")
+            positions = {each.id: place for place, each in enumerate(intake.submissions)}
+            # Numbers are given out in no telling order.
+            for submission in sorted(intake.submissions, key=lambda each: digest(each.id)):
+                self.sql(
+                    "INSERT INTO students (id, position, submission) VALUES (?1, ?2, ?3) "
+                    "ON CONFLICT (id) DO UPDATE SET position = ?2, submission = ?3",
+                    (submission.id, positions[submission.id], to_json(submission)),
+                )
+
+    def marked_from(self, student: str) -> str:
+        row = self.sql("SELECT marked_from FROM students WHERE id = ?", (student,)).fetchone()
+        return str(row[0])
+
+    def departed(self) -> list[str]:
+        rows = self.sql("SELECT id FROM students WHERE position IS NULL ORDER BY id")
+        return [student for (student,) in rows]
+
+    def failures(self) -> dict[str, str]:
+        return dict(self.sql(f"SELECT id, failure FROM students WHERE failure != '' AND {PRESENT}"))
+
+    # What has been written from the marks
+
+    def published(self, student: str) -> Published:
+        key, files, total = self.sql(
+            "SELECT published_from, files, total FROM students WHERE id = ?", (student,)
+        ).fetchone()
+        return Published(key, json.loads(files), total)
+
+    def publish(self, student: str, key: str, files: list[str], total: float, entry: str) -> None:
+        with self.transaction():
+            self.sql(
+                "UPDATE students SET published_from = ?, files = ?, total = ? WHERE id = ?",
+                (key, to_json(files), total, student),
+            )
+            self.sql("REPLACE INTO entries VALUES (?, ?)", (student, entry))
+
+    def withdraw(self, students: Iterable[str]) -> None:
+        """Stop vouching for feedback that is about to be replaced."""
+        with self.transaction():
+            for student in students:
+                self.sql("UPDATE students SET published_from = '' WHERE id = ?", (student,))
+
+    def feedback_files(self) -> list[str]:
+        rows = self.sql(f"SELECT files FROM students WHERE {PRESENT}")
+        return [name for (files,) in rows for name in json.loads(files)]
+
+    def entries(self) -> Iterator[str]:
+        """Each student's part of results.json."""
+        for student in self._present():
+            yield self.sql("SELECT entry FROM entries WHERE student = ?", (student,)).fetchone()[0]
+
+    # What people decided
+
+    def flagged(self) -> dict[str, list[str]]:
+        """By student, the items whose manual mark rests on evidence that has changed."""
+        flagged: dict[str, list[str]] = {}
+        for student, item in self.sql(
+            "SELECT id, item FROM manual JOIN students ON id = scope "
+            "JOIN findings ON student = scope AND item = name "
+            f"WHERE kind = ? AND json_extract(value, '$.basis') != basis AND {PRESENT}",
+            (Kind.DECISION,),
+        ):
+            flagged.setdefault(student, []).append(item)
+        return flagged
+
+    def rubric(self) -> Rubric:
+        def rows(kind: Kind) -> dict[tuple[str, str], str]:
+            found = self.sql("SELECT scope, name, value FROM manual WHERE kind = ?", (kind,))
+            return {(scope, name): value for scope, name, value in found}
+
+        return Rubric(
+            {place: from_json(Level, value) for place, value in rows(Kind.LEVEL).items()},
+            {place: json.loads(value) for place, value in rows(Kind.COMMENT).items()},
+            frozenset(rows(Kind.METHOD)),
+        )
+
+    def decisions(self, student: str) -> dict[str, Decision]:
+        rows = self._of_student(Kind.DECISION, student)
+        return {item: from_json(Decision, value) for item, value in rows}
+
+    def corrections(self, student: str) -> dict[str, Correction]:
+        rows = self._of_student(Kind.CORRECTION, student)
+        return {item: from_json(Correction, value) for item, value in rows}
+
+    def _of_student(self, kind: Kind, student: str) -> list[tuple[str, str]]:
+        return self.sql(
+            "SELECT name, value FROM manual WHERE kind = ? AND scope = ? ORDER BY name",
+            (kind, student),
+        ).fetchall()
+
+    @property
+    def last_change(self) -> int:
+        return int(self.sql("SELECT coalesce(max(number), 0) FROM changes").fetchone()[0])
+
+
+@contextmanager
+def open_marks(out: Path, *, create: bool = False) -> Iterator[Marks]:
+    """The marks in a folder that `grader mark` wrote. Raises GraderError if there are none."""
+    with database.connect(out, create=create) as connection:
+        yield Marks(out, connection)
