@@ -1,0 +1,105 @@
+"""From a file's bytes to its sheets. The content tells the format; the name only rules some out."""
+
+from dataclasses import replace
+
+import webencodings
+
+from grader.model import limits
+from grader.model.errors import Unreadable
+from grader.model.handin import File, Sheet
+from grader.readers import arff, bulk, workbooks
+from grader.readers.delimited import split_text
+from grader.readers.json_tables import json_rows
+from grader.readers.layout import Rows, find_layout, to_sheet
+
+Grid = tuple[tuple[str, ...], ...]
+
+_CODE = (
+    "py pyc pyw ipynb r rmd qmd rproj m mlx jl java class jar c h cc cpp hpp cs go rs js ts rb pl "
+    "php awk sed sh bash zsh bat cmd ps1 sql scala kt sas do exe dll so o whl toml cfg ini lock"
+)
+_DOCUMENTS = "pdf doc docx docm odt rtf pages ppt pptx odp key tex bib sty cls aux html htm css"
+_MEDIA = "png jpg jpeg gif bmp tif tiff webp heic svg eps ps emf wmf ico mp4 mov mp3 ttf otf"
+_NOT_TABLES = frozenset(f".{suffix}" for suffix in f"{_CODE} {_DOCUMENTS} {_MEDIA}".split())
+_OTHER_CONTENT = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"#!/", b"\x7fELF")
+_TYPOGRAPHY = {"−": "-", "\u200b": "", "\ufeff": ""}
+
+
+def read_sheets(file: File) -> list[Sheet]:
+    """The tables in a file: none for code, images and documents. Raises Unreadable.
+
+    Short text that is not a table gives a sheet too, with `text` and an empty `frame`.
+    """
+    if _holds_no_table(file):
+        return []
+    if workbooks.is_workbook(file.data):
+        tabs = workbooks.workbook_tabs(file.data)
+        sheets = [to_sheet(file.path, rows, tab=name) for name, rows in tabs]
+    else:
+        sheets = [_text_sheet(file.path, _text(file))]
+    if not sheets:
+        raise Unreadable("it is empty")
+    return [replace(sheet, digest=file.digest + sheet.tab) for sheet in sheets]
+
+
+def read_grids(file: File) -> list[Grid]:
+    """Every cell of each sheet as text, whatever its size: 007 stays 007, and NA stays NA.
+
+    Blank rows are left out. Titles and headers are rows like any other, and rows may be ragged.
+    """
+    if _holds_no_table(file):
+        return []
+    if workbooks.is_workbook(file.data):
+        return [rows.grid() for _, rows in workbooks.workbook_tabs(file.data)]
+    text = _text(file)
+    return [(arff.arff_rows(text) if arff.is_arff(text) else _rows(text)).grid()]
+
+
+def _holds_no_table(file: File) -> bool:
+    data = file.data
+    if file.suffix in _NOT_TABLES or data.startswith(_OTHER_CONTENT):
+        return True
+    if data.startswith(workbooks.ZIP):
+        return b"word/document" in data and not workbooks.is_workbook(data)
+    return data[:100].lstrip().startswith(b"{") and b'"nbformat"' in data
+
+
+def _text(file: File) -> str:
+    limits.check_size(len(file.data), limits.FILE_BYTES)
+    text: str = webencodings.decode(file.data, "utf-8", errors="replace")[0]
+    if "\0" in text or file.data.startswith((workbooks.ZIP, workbooks.COMPOUND)):
+        raise Unreadable("it is neither text nor a whole workbook: save it as CSV in UTF-8")
+    if "\r" in text:
+        text = text.replace("\r", "" if "\n" in text and _ends_lines_in_pairs(text) else "\n")
+    if not text.isascii():
+        for typed, plain in _TYPOGRAPHY.items():
+            text = text.replace(typed, plain)
+    text = text.removesuffix("\x1a")  # the end-of-file mark that `copy` adds on Windows
+    if not text or text.isspace():
+        raise Unreadable("it is empty")
+    return text
+
+
+def _ends_lines_in_pairs(text: str) -> bool:
+    return text.count("\r") == text.count("\r\n")
+
+
+def _text_sheet(path: str, text: str) -> Sheet:
+    kept = text if len(text) <= limits.TEXT_CHARACTERS else ""
+    if arff.is_arff(text):
+        return replace(arff.read_arff(path, text), text=kept)
+    sheet = bulk.read_regular(path, text) if len(text) > limits.GRID_CELLS else None
+    if sheet is None:
+        return to_sheet(path, _rows(text), text=kept)
+    if sheet.frame.size <= limits.GRID_CELLS:
+        rows = split_text(text)
+        find_layout(rows)
+        return replace(sheet, grid=rows.grid(), text=kept)
+    return replace(sheet, text=kept)
+
+
+def _rows(text: str) -> Rows:
+    rows = json_rows(text) or split_text(text)
+    if not rows.cells:
+        raise Unreadable("it is empty")
+    return rows
