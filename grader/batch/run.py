@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.assignment.fingerprint import fingerprint
 from grader.batch import folder
 from grader.batch.options import Limits, Progress
+from grader.batch.source import Source
 from grader.batch.summary import Summary
 from grader.lms.intake import read_class
 from grader.model.errors import GraderError
@@ -18,7 +18,6 @@ from grader.store.codec import digest
 
 if TYPE_CHECKING:
     from grader.assignment.loading import Assignment
-    from grader.batch.worker import Source
 
 DEFAULT_LIMITS = Limits()
 
@@ -32,28 +31,33 @@ def mark_class(
     roster: Path | None = None,
     attempts: Attempts = "last",
     layout: Layout | None = None,
+    again: bool = False,
     limits: Limits = DEFAULT_LIMITS,
     progress: Progress | None = None,
 ) -> Summary:
-    """Mark what has changed since the last run into `out`, keeping every manual mark."""
+    """Mark what has changed since the last run into `out`, keeping every manual mark.
+
+    With `again`, every hand-in is marked whether or not it has changed.
+    """
     assignment, out = assignment.resolve(), out.resolve()
     folder.check_apart(out, submissions)
-    marking = fingerprint(assignment)
+    source = Source.at(assignment)
     intake = read_class(submissions, roster, attempts=attempts, layout=layout, ignore=[out])
     if not intake.submissions:
         raise GraderError(f"{submissions} holds no hand-ins.")
-    inputs = digest(assignment, marking, _text_digest(assignment), intake)
 
     with folder.locked(out), open_marks(out, create=True) as marks:
-        if summary := _if_up_to_date(marks, inputs, pdf=pdf, marking=True):
+        if not again and (summary := _if_up_to_date(marks, source, intake, pdf=pdf, marking=True)):
             return summary
-        from grader.batch.worker import evaluator_for
+        from grader.batch.worker import assignment_of
 
-        source = _source(assignment, marking)
-        loaded = evaluator_for(source).assignment
+        loaded = assignment_of(source)
+        source = replace(
+            source, fingerprint=loaded.fingerprint
+        )  # loading may have fetched the data
         _check_same_assignment(marks, loaded)
         with marks.transaction():
-            marks.enrol(intake)
+            marks.enrol(intake, afresh=again)
             marks.remember(
                 assignment=assignment,
                 assignment_from_here=_path_between(out, assignment),
@@ -63,7 +67,7 @@ def mark_class(
                 pdf=pdf,
                 fingerprint=None,  # until everyone is marked
             )
-        return _update(marks, source, inputs, limits, progress, pdf=pdf, marking=True)
+        return _update(marks, source, limits, progress, pdf=pdf, marking=True)
 
 
 def refresh(
@@ -81,44 +85,31 @@ def refresh(
     with open_marks(out) as marks, folder.locked(out):
         source = check_current(marks)
         pdf = bool(marks.setting("pdf")) if pdf is None else pdf
-        text = _text_digest(source.folder)
-        inputs = digest(source.folder, marks.setting("fingerprint"), text, marks.setting("intake"))
-        return _if_up_to_date(marks, inputs, pdf=pdf, marking=False) or _update(
-            marks, source, inputs, limits, progress, pdf=pdf, marking=False
+        intake = marks.setting("intake")
+        return _if_up_to_date(marks, source, intake, pdf=pdf, marking=False) or _update(
+            marks, source, limits, progress, pdf=pdf, marking=False
         )
 
 
-def check_current(marks: Marks) -> "Source":
+def check_current(marks: Marks) -> Source:
     """The assignment, provided that the stored marks are a finished run of it as it is now."""
     assignment = marks.assignment_folder
     if not assignment.is_dir():
         problem = f"The assignment is no longer at {assignment}"
     elif marks.setting("fingerprint") is None:
         problem = "The last marking run has not finished"
-    elif marks.setting("fingerprint") != fingerprint(assignment):
+    elif marks.setting("fingerprint") != (source := Source.at(assignment)).fingerprint:
         problem = "The assignment, or grader itself, has changed since the class was marked"
     else:
-        return _source(assignment, marks.setting("fingerprint"))
+        return source
     raise GraderError(
         f"{problem}. Mark again, which keeps every manual mark:\n  {marks.setting('command')}"
     )
 
 
-def _source(assignment: Path, marking: str) -> "Source":
-    from grader.batch.worker import Source
-
-    return Source(assignment, marking, _text_digest(assignment))
-
-
-def _text_digest(assignment: Path) -> str:
-    """Covers the deadline, which changes totals although it changes no finding."""
-    return folder.content_digest(assignment / "assignment.toml")
-
-
 def _update(
     marks: Marks,
-    source: "Source",
-    inputs: str,
+    source: Source,
     limits: Limits,
     progress: Progress | None,
     *,
@@ -131,8 +122,7 @@ def _update(
     marks.remember(finished=None)
     summary = Update(marks, source, pdf=pdf, marking=marking).run(limits, progress)
     finished = {
-        "state": _state(marks.out, inputs, last_change),
-        "last_change": last_change,
+        "state": _state(marks.out, source, marks.setting("intake"), last_change),
         "pdf": pdf,
         "summary": replace(summary, marked=0, moved=(), kept_grades=""),
     }
@@ -140,14 +130,16 @@ def _update(
     return summary
 
 
-def _state(out: Path, inputs: str, last_change: int) -> str:
+def _state(out: Path, source: Source, intake: object, last_change: int) -> str:
     written = (folder.content_digest(out / name) for name in (folder.RESULTS, folder.GRADES))
-    return digest(inputs, last_change, *written)
+    return digest(source, intake, last_change, *written)
 
 
-def _if_up_to_date(marks: Marks, inputs: str, *, pdf: bool, marking: bool) -> Summary | None:
+def _if_up_to_date(
+    marks: Marks, source: Source, intake: object, *, pdf: bool, marking: bool
+) -> Summary | None:
     finished: dict[str, Any] | None = marks.setting("finished")
-    if not finished or finished["state"] != _state(marks.out, inputs, marks.last_change):
+    if not finished or finished["state"] != _state(marks.out, source, intake, marks.last_change):
         return None
     summary = Summary(**finished["summary"] | {"moved": ()})
     if summary.unwritten or (marking and summary.failures) or (pdf and not finished["pdf"]):

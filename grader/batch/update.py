@@ -3,19 +3,16 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-
-from threadpoolctl import threadpool_limits
 
 from grader.batch import folder, worker
 from grader.batch.options import Limits, Progress
 from grader.batch.outputs import write_outputs
 from grader.batch.pool import Stopped, Workers, can_fork
+from grader.batch.source import Source
 from grader.batch.summary import Move, Summary, summarise
-from grader.batch.worker import Job, Outcome, Source, marking_key
+from grader.batch.worker import Job, Outcome, marking_key
 from grader.lms.grades import grade
-from grader.model.errors import CannotApply
 from grader.model.people import Submission
 from grader.store import Marks, Record
 from grader.store.codec import digest
@@ -27,8 +24,8 @@ class Update:
 
     def __init__(self, marks: Marks, source: Source, *, pdf: bool, marking: bool) -> None:
         self.marks, self.source, self.pdf, self.marking = marks, source, pdf, marking
-        self.evaluator = worker.evaluator_for(source)
-        self.deadline = self.evaluator.assignment.spec.deadline
+        self.assignment = worker.assignment_of(source)
+        self.deadline = self.assignment.spec.deadline
         self.rubric = marks.rubric()
         self.marked = 0
         self.moved: list[Move] = []
@@ -43,7 +40,7 @@ class Update:
             self.marks.withdraw([student])
         if due:
             self._work_through(due, limits, progress or (lambda done, of: None))
-        grades, kept = write_outputs(self.marks, self.evaluator.assignment)
+        grades, kept = write_outputs(self.marks, self.assignment)
         return replace(
             summarise(self.marks, grades),
             marked=self.marked,
@@ -74,10 +71,12 @@ class Update:
 
     def _work_through(self, due: list[Submission], limits: Limits, progress: Progress) -> None:
         progress(0, len(due))
-        if fork := can_fork():
-            self._warm_up(marking=any(map(self._needs_marking, due)))
+        # Made here, these show a fault in the assignment once, and forked workers inherit them.
+        worker.full_wording(self.source)
+        if any(map(self._needs_marking, due)):
+            worker.evaluator_for(self.source)
         done = 0
-        with Workers(min(limits.workers, len(due)), limits, fork=fork) as workers:
+        with Workers(min(limits.workers, len(due)), limits, fork=can_fork()) as workers:
             jobs: Iterator[Job] | list[Job] = (self._job(each) for each in due)
             while jobs:
                 again = []  # hand-ins that stopped a worker still get feedback that says so
@@ -92,15 +91,6 @@ class Update:
                     done += 1
                     progress(done, len(due))
                 jobs = again
-
-    def _warm_up(self, *, marking: bool) -> None:
-        """Done once here, this is inherited by every worker, even one that replaces another."""
-        worker.full_wording(self.source)
-        if marking:
-            with threadpool_limits(1):
-                for item in self.evaluator.assignment.marked:
-                    with suppress(CannotApply):  # marking reports it, item by item
-                        self.evaluator.reference(item.id)
 
     def _job(self, submission: Submission) -> Job:
         student = submission.id

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cachetools import LRUCache, cached
+from threadpoolctl import threadpool_limits
 
-from grader.assignment.loading import load
+from grader.assignment.loading import Assignment, load
+from grader.batch.source import Source
 from grader.engine.evaluator import Evaluator
 from grader.lms.grades import grade
 from grader.lms.intake import open_submission
@@ -27,15 +29,6 @@ from grader.store.marks import Decided, Record
 CHECKPOINT = "marks"
 STEM = "feedback"
 Corrections = Mapping[str, Correction]
-
-
-@dataclass(frozen=True)
-class Source:
-    """An assignment as it was at one moment, so that no cache outlives a change to it."""
-
-    folder: Path
-    fingerprint: str  # of all that marks depend on
-    text: str  # a digest of assignment.toml, which also holds the deadline
 
 
 @dataclass(frozen=True)
@@ -58,14 +51,20 @@ class Outcome:
 
 
 @cached(LRUCache(1))
+def assignment_of(source: Source) -> Assignment:
+    return load(source.folder)
+
+
+@cached(LRUCache(1))
 def evaluator_for(source: Source) -> Evaluator:
-    return Evaluator(load(source.folder))
+    with threadpool_limits(1):  # as in a worker, which inherits the reference
+        return Evaluator(assignment_of(source))
 
 
 @cached(LRUCache(1))
 def full_wording(source: Source) -> Wording:
     """For the instructor, whatever the students are shown."""
-    return Wording(evaluator_for(source).assignment, Hints.EVERYTHING)
+    return Wording(assignment_of(source), Hints.EVERYTHING)
 
 
 def marking_key(source: Source, submission: Submission, corrections: Corrections) -> str:
@@ -127,7 +126,7 @@ def entry(source: Source, record: Record) -> str:
                 "comments": ruling.comments,
                 "evidence_changed": ruling.flagged,
             }
-    deadline = evaluator_for(source).assignment.spec.deadline
+    deadline = assignment_of(source).spec.deadline
     student |= grade(result, record.submission, deadline).as_json()
     if record.failure:
         student["failure"] = record.failure
@@ -135,7 +134,7 @@ def entry(source: Source, record: Record) -> str:
 
 
 def _write_feedback(job: Job, record: Record, hand_in: HandIn | None) -> str:
-    assignment = evaluator_for(job.source).assignment
+    assignment = assignment_of(job.source)
     late = grade(record.result, record.submission, assignment.spec.deadline)
     try:
         write_feedback(

@@ -41,6 +41,7 @@ from grader.model.people import Attempts, Layout
     type=click.Choice(get_args(Layout)),
     help="How the download is arranged, if it is not recognised.",
 )
+@click.option("--again", is_flag=True, help="Mark every hand-in, even if it has not changed.")
 @click.option(
     "-j",
     "--jobs",
@@ -72,6 +73,7 @@ def command(
     roster: Path | None,
     attempts: Attempts,
     layout: Layout | None,
+    again: bool,
     jobs: int | None,
     timeout: int,
     memory: int,
@@ -91,6 +93,7 @@ def command(
             roster=roster,
             attempts=attempts,
             layout=layout,
+            again=again,
             limits=Limits(jobs, timeout, memory),
             progress=progress,
         )

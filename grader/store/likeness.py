@@ -7,8 +7,8 @@ from grader.store.codec import digest
 
 def basis(finding: Finding, submission: Submission) -> str:
     """What a manual mark rests on. The mark is flagged when this changes."""
-    # An answer that could not be read has no digest, so any change to the hand-in may matter.
-    return digest(finding.evidence or submission.fingerprint, finding.verdict, finding.out_of)
+    answer = finding.evidence if _digested(finding) else submission.fingerprint
+    return digest(answer, finding.verdict, finding.out_of)
 
 
 def likeness(finding: Finding, submission: Submission) -> str:
@@ -20,8 +20,14 @@ def likeness(finding: Finding, submission: Submission) -> str:
         return digest(outcome)  # one method, however its result was rounded or saved
     if finding.verdict is Verdict.MISSING:
         return digest(outcome, [note.code for note in finding.notes])
-    if not finding.evidence:
+    if not _digested(finding):
         return digest(outcome, submission.id, submission.fingerprint)
     # The same answer to a different question, as with other chosen fields, is another finding.
     question = ([(note.code, note.expected) for note in finding.notes], finding.expected)
     return digest(outcome, finding.evidence, question)
+
+
+def _digested(finding: Finding) -> bool:
+    """The digest covers neither an answer that was not read, nor the second of two that differ."""
+    disputed = any(note.code == "answers_differ" for note in finding.notes)
+    return bool(finding.evidence) and not disputed

@@ -57,6 +57,11 @@ class Record:
                 rulings[finding.id] = ruling
         return replace(self, rulings=rulings)
 
+    def path(self, position: int) -> str:
+        if position >= len(self.paths):
+            raise GraderError("The hand-in has no such file.")
+        return self.paths[position]
+
     @property
     def id(self) -> str:
         return self.submission.id
@@ -171,11 +176,13 @@ class Marks:
                     ),
                 )
 
-    def enrol(self, intake: Intake) -> None:
+    def enrol(self, intake: Intake, *, afresh: bool = False) -> None:
         """Make these the class. Anyone else is kept, with their marks, in case they return."""
         with self.transaction():
             self.remember(intake=intake)
             self.sql("UPDATE students SET position = NULL")
+            if afresh:
+                self.sql("UPDATE students SET marked_from = ''")
             positions = {each.id: place for place, each in enumerate(intake.submissions)}
             # Numbers are given out in no telling order.
             for submission in sorted(intake.submissions, key=lambda each: digest(each.id)):

@@ -1,0 +1,1 @@
+"""The review page: a local web app over the marks store."""
