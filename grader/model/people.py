@@ -49,12 +49,14 @@ class Submission:
     parts: tuple[Part, ...] = ()
     fingerprint: str = ""
     layout: Layout = "plain"
+    listed_as: str = ""  # the student's or group's name as the download spells it
     attempt: int = 1
     attempts: int = 1
     time: datetime | None = None
     zone: str = ""  # the abbreviation that the LMS printed after the time
     late: bool | None = None  # what the LMS says, by its own deadline
     extension: datetime | None = None  # granted in the LMS or on the roster
+    unread: str = ""  # a time or extension on the roster that could not be understood
     lost: tuple[str, ...] = ()  # files that the LMS lists but the download lacks
 
     @property
