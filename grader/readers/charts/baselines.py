@@ -85,7 +85,7 @@ def _neighbours(canvas: Canvas, row: list[Area], base: Mask) -> list[Area]:
 
 def _share_axes(canvas: Canvas, group: list[Area], shape: Area, base: Mask) -> bool:
     start, stop = max(before.right for before in group), shape.left
-    gap = slice(start + LINE - 1, max(stop - LINE + 1, 0))
+    gap = slice(start + LINE + 1, max(stop - LINE - 1, 0))  # clear of the outlines
     between = canvas.brightness[max(shape.bottom - 3 * SHORTEST, 0) : max(shape.bottom - 3, 0), gap]
     contrasts = np.ptp(between, axis=1) if between.size else np.zeros(1)
     if contrasts.min() > 140:  # a frame divides plots that touch
