@@ -15,6 +15,7 @@ ROWS = 1_100_000  # in one table: a full spreadsheet fits
 COLUMNS = 20_000
 CELLS = 10_000_000  # in one file
 TABS = 500
+LINE_LENGTH = 5 * MB  # characters
 
 PAGES = 200  # in a report
 PIXELS = 60_000_000  # in one image

@@ -99,7 +99,7 @@ def archive_kind(name: str, stream: IO[bytes]) -> str | None:
             return "tar"
     if plain is not stream:
         return "compressed"
-    if name.lower().endswith((".zip", ".tar", ".tgz", ".tar.gz", ".rar", ".7z")):
+    if re.search(r"(?i)\.(zip|tar(\.\w+)?|tgz|rar|7z)\Z", name):
         raise Unreadable(_DAMAGED if head else "it is empty")
     return None
 
@@ -186,13 +186,17 @@ def file_entry(path: Path, name: str) -> Entry:
     return Entry(name, status.st_size, read)
 
 
+def environment_prefixes(paths: Iterable[str]) -> tuple[str, ...]:
+    """What the paths of Python environments start with. Their folders may have any name."""
+    marker = "pyvenv.cfg"
+    folders = [path.removesuffix(marker) for path in paths if path.endswith(f"/{marker}")]
+    parts = ("bin/", "Scripts/", "lib/", "Lib/", "lib64", "include/", "share/", "etc/", marker)
+    return tuple(folder + part for folder in folders[:20] for part in parts)
+
+
 def _without_litter(entries: Iterable[Entry]) -> list[Entry]:
     kept = [entry for entry in entries if not is_litter(entry.path)]
-    # A Python environment may have any name. One at the very top is mixed with the work.
-    marker = "pyvenv.cfg"
-    found = [entry.path.removesuffix(marker) for entry in kept if entry.path.endswith(f"/{marker}")]
-    parts = ("bin/", "Scripts/", "lib/", "Lib/", "lib64", "include/", "share/", "etc/", marker)
-    environments = tuple(folder + part for folder in found[:20] for part in parts)
+    environments = environment_prefixes(entry.path for entry in kept)
     return [entry for entry in kept if not entry.path.startswith(environments)]
 
 

@@ -141,8 +141,7 @@ def _dense(tokens: list[str], defaults: list[str], line: int) -> list[str]:
 
 
 def _tokens(line: str, number: int) -> list[str]:
-    if len(line) > limits.MB:
-        limits.check(line.count(",") + line.count(" "), limits.MB, "values on one line")
+    limits.check(len(line), limits.LINE_LENGTH, "characters on one line")
     if not _SPECIAL.search(line):
         return line.replace(",", " ").split()
     tokens: list[str] = _TOKEN.findall(line)

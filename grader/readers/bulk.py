@@ -4,6 +4,8 @@ Only the first lines go through the general reader, to find the layout. At the f
 after them this gives up, and the general reader takes the whole file and explains any fault.
 """
 
+import codecs
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,46 +18,44 @@ import pyarrow.csv
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
-from grader.readers.cells import MISSING, as_text, assemble, is_word
+from grader.readers.cells import MISSING, as_text, assemble, is_word, styled_numbers
 from grader.readers.delimited import SPACES, split_text
-from grader.readers.layout import find_layout
+from grader.readers.layout import Layout, Rows, find_layout
+from grader.readers.text import to_text
 
 _HEAD_LINES = (10, 80)  # the second is tried if titles and comments fill the first
+_HEAD_BYTES = limits.LINE_LENGTH
 _ENOUGH_ROWS = 6
+_ARFF = re.compile(r"\A%.*\n%|^[ \t]*@", re.MULTILINE)
+_PADDING = re.compile(rb"  |\n | \r?\n|\t")
+_BLANKS = bytes.maketrans(b"\t\r", b"  ")
+# What the general reader would trim, unquote, compose or take as a remark.
+_UNTIDY = r"""^[\s\pZ"'#%/\[(]|[\s\pZ\])]$|[\pC\pM−]"""
 
 
-def read_regular(path: str, text: str) -> Sheet | None:
-    """The sheet, without its grid and text, or None if the general reader is needed."""
-    for count in _HEAD_LINES:
-        if (end := _after_lines(text, count)) is None:
-            return None
-        try:
-            rows = split_text(text[:end])
-            layout = find_layout(rows)
-        except Unreadable:
-            return None
-        if layout and len(layout.body) >= _ENOUGH_ROWS:
-            break
-    else:
+def read_regular(path: str, data: bytes) -> Sheet | None:
+    """A table in UTF-8 that is too long to have a grid, or None if this is anything else."""
+    if len(data) <= limits.GRID_CELLS or (found := _read_head(data)) is None:
         return None
+    rows, layout, starts = found
     body = [rows.cells[i] for i in layout.body]
     width, separator = len(body[0]), rows.separator
     if len(separator) > 1 or not separator.isascii() or not any(layout.numeric):
         return None
-    start = _after_lines(text, rows.lines[layout.body[0]] - 1) or 0
+    start = starts[rows.lines[layout.body[0]] - 1]
     kept = range(width)[layout.columns]
     words = {j for j, numeric in zip(kept, layout.numeric, strict=True) if not numeric}
     words = {j for j in words if any(is_word(row[j]) for row in body)}
     decimal = _decimal_mark([as_text(row[j]) for row in body for j in kept if j not in words])
     if decimal is None:
         return None
-    data = memoryview(text.encode())[len(text[:start].encode()) :]
-    if separator == SPACES and _is_padded(text[start:end]):
-        data = _single_spaced(data)
-    batch = parse(data, width, words, decimal, delimiter=separator)
-    if batch is None or any(
-        batch[j].null_count < len(batch) for j in range(width) if j not in kept
-    ):
+    rest = memoryview(data)[start:]
+    if separator == SPACES and _PADDING.search(b"\n" + data[start : starts[-1]]):
+        rest = _single_spaced(rest)
+    batch = parse(rest, width, words, decimal, delimiter=separator)
+    if batch is None or len(batch) * len(kept) <= limits.GRID_CELLS:
+        return None
+    if any(batch[j].null_count < len(batch) for j in range(width) if j not in kept):
         return None
     if any(_is_untidy(batch[j]) for j in words):
         return None
@@ -100,12 +100,27 @@ def parse(
     return next(iter(table.combine_chunks().to_batches()), None)
 
 
-def _after_lines(text: str, count: int) -> int | None:
-    position = 0
-    for _ in range(count):
-        if not (position := text.find("\n", position) + 1):
+def _read_head(data: bytes) -> tuple[Rows, Layout, list[int]] | None:
+    """The first rows, their layout, and where each of their lines starts."""
+    starts = [0]
+    for count in _HEAD_LINES:
+        while len(starts) <= count:
+            if not (start := data.find(b"\n", starts[-1], _HEAD_BYTES) + 1):
+                return None
+            starts.append(start)
+        try:
+            head = to_text(data[: starts[-1]])
+            if head.count("\n") != count or _ARFF.search(head):
+                return None
+            rows = split_text(head)
+            layout = find_layout(rows)
+        except Unreadable:
             return None
-    return position
+        if layout and len(layout.body) >= _ENOUGH_ROWS:
+            if layout.body[0] == 0 and data.startswith(codecs.BOM_UTF8):
+                starts[0] = len(codecs.BOM_UTF8)
+            return rows, layout, starts
+    return None
 
 
 def _decimal_mark(numbers: Sequence[str]) -> str | None:
@@ -117,21 +132,18 @@ def _decimal_mark(numbers: Sequence[str]) -> str | None:
     return "," if any(telling) else None
 
 
-def _is_padded(lines: str) -> bool:
-    return any(padding in f"\n{lines}" for padding in ("  ", "\n ", " \n", "\t"))
-
-
 def _single_spaced(data: memoryview) -> memoryview:
     """Aligned columns with one space between them, and none at either end of a line."""
-    codes = np.frombuffer(b"\n" + data.tobytes().replace(b"\t", b" ") + b"\n", np.uint8)
+    codes = np.frombuffer(b"\n" + data.tobytes().translate(_BLANKS) + b"\n", np.uint8)
     codes = codes[1:][(codes[1:] != ord(" ")) | (codes[:-1] > ord(" "))]
     return memoryview(codes.tobytes().replace(b" \n", b"\n"))
 
 
 def _is_untidy(words: Any) -> bool:
-    """Whether a column has cells that the general reader would trim, unquote or take as remarks."""
-    untidy = pc.match_substring_regex(words.unique(), r"""^[\s\pZ"'#%/\[(]|[\s\pZ\])]$|\n""")
-    return bool(pc.any(untidy).as_py())
+    distinct = words.unique().drop_null()
+    if not len(distinct) or styled_numbers(distinct) is not None:
+        return True
+    return bool(pc.any(pc.match_substring_regex(distinct, _UNTIDY)).as_py())
 
 
 def _has_blank_row(batch: Any, frame: pd.DataFrame, numeric: list[int]) -> bool:

@@ -1,6 +1,7 @@
 """Turn cells as they were typed into columns of numbers or of text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -24,10 +25,13 @@ _EXPONENT = r"([eE][-+]?[0-9]+)?"
 _DECIMAL = rf"[-+]?(([0-9]+(\.[0-9]*|,[0-9]+)?|[.,][0-9]+){_EXPONENT}|[iI]nf(inity)?)"
 _COMMA_GROUPS = r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?"
 _POINT_GROUPS = r"[-+]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?"
-_SPACE_GROUPS = r"[-+]?[1-9][0-9]{0,2}([\x{a0}\x{202f}'’][0-9]{3})+([.,][0-9]+)?"
+_SPACE_GROUPS = r"[-+]?[1-9][0-9]{0,2}([ '’][0-9]{3})+([.,][0-9]+)?"
 _EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
-_NUMBER = f"{_DECIMAL}|{_COMMA_GROUPS}|{_POINT_GROUPS}"
-_FIGURE = re.compile(f"(?:{_NUMBER})(?: ?%)?")
+_NUMBER = f"{_DECIMAL}|{_COMMA_GROUPS}|{_POINT_GROUPS}|{_SPACE_GROUPS}"
+_OTHER_NEGATIVE = r"^(?:\(([0-9.,]+)\)|([0-9.,]+)-|–([0-9.,]+))$"
+# Before a row is split for good, "5 100" is more likely two numbers, unless its space is fixed.
+_FIGURE = re.compile("(?:" + _NUMBER.replace("[ ", "[\xa0\u202f") + ")(?: ?%)?")
+_SHORT = 400  # characters. Unicode normalisation is quadratic at worst, so longer cells skip it
 
 
 def is_number(cell: Cell) -> bool:
@@ -45,6 +49,11 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
+def composed(text: str) -> str:
+    """With accents joined to their letters, as macOS may store them apart."""
+    return unicodedata.normalize("NFC", text) if len(text) <= _SHORT else text
+
+
 def quoted(cell: Cell) -> str:
     """A cell or a line as an error message shows it."""
     text = as_text(cell)
@@ -54,7 +63,11 @@ def quoted(cell: Cell) -> str:
 def to_frame(rows: Sequence[Row], lines: Sequence[int], *, semicolons: bool) -> pd.DataFrame:
     """Type each column of equally long rows. `lines` numbers the rows, for messages."""
     columns = [_to_column(cells) for cells in zip(*rows, strict=True)]
-    styled = [i for i, column in enumerate(columns) if _is_styled(column)]
+    styled = []
+    for i, column in enumerate(columns):
+        if (numbers := styled_numbers(column)) is not None:
+            columns[i] = numbers
+            styled.append(i)
     if styled:
         mark = _decimal_mark(rows, lines, columns, styled, semicolons)
         if mark == ",":  # then 1.234 is a thousand and more, even in a column with no comma
@@ -63,7 +76,11 @@ def to_frame(rows: Sequence[Row], lines: Sequence[int], *, semicolons: bool) -> 
                     columns[i] = _strings([row[i] for row in rows])
                     styled.append(i)
         for i in styled:
-            columns[i] = _restyled(columns[i], mark)
+            values = _restyled(columns[i], mark)
+            if not _is_typed(rows, i):  # a workbook's own numbers are in no style
+                own = [None if isinstance(row[i], str) else row[i] for row in rows]
+                values = pc.coalesce(pa.array(own, pa.float64()), values)
+            columns[i] = values
     return assemble(pa.record_batch(columns, names=[str(i) for i in range(len(columns))]))
 
 
@@ -82,7 +99,7 @@ def assemble(batch: Any) -> pd.DataFrame:
         frame = pd.concat([frame, pd.DataFrame(texts)], axis=1).sort_index(axis=1)
     else:
         for i, values in texts.items():
-            frame.insert(i, i, values)
+            frame.insert(i, i, pd.Series(values, copy=False))
     frame.columns = pd.RangeIndex(len(is_text))
     return frame
 
@@ -99,7 +116,9 @@ def _to_column(cells: Row) -> Column:
 
 def _strings(cells: Row) -> Column:
     def exact(cell: Cell) -> str:
-        return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+        if not isinstance(cell, str):
+            return repr(cell).removesuffix(".0")
+        return cell if cell.isascii() else composed(cell)
 
     return pa.array([None if cell in MISSING else exact(cell) for cell in cells], pa.string())
 
@@ -112,14 +131,18 @@ def _matches(strings: Column, pattern: str) -> Column:
     return pc.match_substring_regex(strings, f"^({pattern})$")
 
 
-def _is_styled(column: Column) -> bool:
-    """Whether a column of text is all numbers, given decimal commas or grouped thousands."""
+def styled_numbers(column: Column) -> Column | None:
+    """A column of text with its signs and digits made plain, if all of it is then numbers."""
     if column.type != pa.string():
-        return False
-    first = column.drop_null()[0].as_py()
-    if not (first[-1].isdigit() or is_number(first)):
-        return False
-    return bool(pc.all(_matches(column, f"{_NUMBER}|{_SPACE_GROUPS}")).as_py())
+        return None
+    if not any(map(str.isdigit, column.drop_null()[0].as_py()[:40].replace("inf", "0"))):
+        return None
+    if pc.max(pc.utf8_length(column)).as_py() > _SHORT:
+        return None
+    column = pc.utf8_normalize(column, "NFKC")  # full-width digits and non-breaking spaces
+    if pc.any(_matches(column, _NUMBER)).as_py():  # brackets round every number are no sign
+        column = pc.replace_substring_regex(column, _OTHER_NEGATIVE, r"-\1\2\3")
+    return column if pc.all(_matches(column, _NUMBER)).as_py() else None
 
 
 def _decimal_mark(
@@ -159,5 +182,5 @@ def _restyled(strings: Column, mark: str) -> Column:
         if separator in mark:
             grouped = pc.and_not(grouped, _matches(strings, _EITHER_WAY))
         strings = pc.if_else(grouped, pc.replace_substring(strings, separator, ""), strings)
-    strings = pc.replace_substring_regex(strings, r"[\x{a0}\x{202f}'’]", "")
+    strings = pc.replace_substring_regex(strings, "[ '’]", "")
     return pc.replace_substring(strings, ",", ".").cast(pa.float64())

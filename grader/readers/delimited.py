@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from grader.model import limits
+from grader.model.errors import Unreadable
+from grader.readers.cells import quoted
 from grader.readers.layout import Rows, usual_width
 
 SPACES = " "
@@ -15,6 +17,7 @@ _SEPARATORS = ("\t", ";", "|", ": ", ",", SPACES, _GAPS)
 _SAMPLE = 30
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _RULE = re.compile(r"[-+|=:─┼ \t]*")
+_ONE_NUMBER = re.compile(r"-?\d+(,\d+)?")
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -22,6 +25,7 @@ def split_text(text: str) -> Rows:
     """The rows of text whose lines end in a line feed."""
     limits.check(text.count("\n"), limits.ROWS, "rows")
     lines = text.split("\n")
+    limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters on one line")
     declared = _DECLARED.match(lines[0])
     if declared and declared[1] != '"':
         lines[0] = ""
@@ -32,8 +36,10 @@ def split_text(text: str) -> Rows:
     for i in rules:
         lines[i] = ""
     if _are_lists(lines):
-        lines = [line.strip().rstrip(",").strip("[]()").replace("'", '"') for line in lines]
+        lines = [line.strip().rstrip(",").strip("[]()") for line in lines]
     separator = declared[1] if declared else "|" if is_markdown else _best_separator(lines)
+    if separator not in (SPACES, _GAPS):
+        limits.check(text.count(separator), limits.CELLS, "cells")
     if is_markdown:
         lines = [_without_markup(line) for line in lines]
     if separator == SPACES and _has_empty_cells(lines):
@@ -66,15 +72,37 @@ def _without_markup(line: str) -> str:
 
 def _best_separator(lines: list[str]) -> str:
     """The separator that gives the most rows of one width, and the most numbers in them."""
-    filled = [line for line in lines if line.strip()]
-    sample = [line for line in filled[:: len(filled) // _SAMPLE + 1] if len(line) < limits.MB]
-    best, best_score = "\t" if sample else ",", 0.0
+    filled = [line for line in lines if line.strip(" \t,;")]
+    sample = filled[:: len(filled) // _SAMPLE + 1]
+    best, to_beat = "\t", 0.0
     for separator in _SEPARATORS:
-        if any(separator in line for line in sample):
+        marks = (separator, "\t") if separator.isspace() else (separator,)
+        if any(mark in line for line in sample for mark in marks):
             width, score = usual_width(_split_line(line, separator) for line in sample)
-            if width > 1 and score > best_score + 1e-9:
-                best, best_score = separator, score
-    return best
+            if width > 1 and score > to_beat:
+                # Prose has commas and spaces too, so a title must not tip the balance to them.
+                best, to_beat = (
+                    separator,
+                    score + (max(1, score / 8) if separator in "\t;|" else 1e-9),
+                )
+    return "\t" if best == "," and _is_one_column(filled) else best
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether lines such as 0,25 are single numbers. Only 0,05 or -0,5 settles it."""
+    heading, *below = (line.strip() for line in lines)
+    if not below or not all(map(_ONE_NUMBER.fullmatch, below)):
+        return False
+    if any(re.search(r",0\d|^-0,", line) for line in below):
+        return "," not in heading or bool(_ONE_NUMBER.fullmatch(heading))
+    wholes = [line.partition(",")[0] for line in below]
+    if re.fullmatch(r"[^\s,]+", heading) and len(set(wholes)) < len(wholes):
+        value = next(line for line in below if "," in line)
+        raise Unreadable(
+            f"{quoted(value)} could be one number or two, as {quoted(heading)} names one column: "
+            "save the numbers with decimal points, or name both columns"
+        )
+    return False
 
 
 def _has_empty_cells(lines: list[str]) -> bool:
@@ -82,7 +110,8 @@ def _has_empty_cells(lines: list[str]) -> bool:
     filled = [line for line in lines if line]
     if len({line.count(" ") for line in filled}) > 1 or any('"' in line for line in filled):
         return False
-    return len({len(line.split()) for line in filled}) > 1
+    full = sum(len(line.split()) == line.count(" ") + 1 for line in filled)
+    return 1 < full < len(filled)
 
 
 def _split(lines: list[str], separator: str, *, whole: bool) -> Iterator[tuple[int, list[str]]]:
@@ -90,9 +119,6 @@ def _split(lines: list[str], separator: str, *, whole: bool) -> Iterator[tuple[i
     if not whole or len(separator) > 1 or separator == SPACES or not any('"' in s for s in lines):
         yield from ((n, _split_line(line, separator)) for n, line in enumerate(lines, 1))
         return
-    for line in lines:
-        if len(line) > limits.COLUMNS:
-            limits.check(line.count(separator), 2 * limits.COLUMNS, "separators on one line")
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     for row in reader:
@@ -103,14 +129,24 @@ def _split_line(line: str, separator: str) -> list[str]:
     most = limits.COLUMNS  # splitting one more than this is enough to have the row refused
     if separator == _GAPS:
         return _GAP.split(line.strip(), most)
-    if '"' in line and len(separator) == 1 and len(line) < csv.field_size_limit():
+    # Weka puts single quotes round a value with a space in it.
+    quote = (
+        '"' if '"' in line else "'" if "'" in line and _is_single_quoted(line, separator) else ""
+    )
+    if quote and len(separator) == 1 and len(line) < csv.field_size_limit():
         line = " ".join(line.split()) if separator == SPACES else line
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        reader = csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True)
+        cells = next(reader)
     elif separator == SPACES:
         return line.split(None, most)
     else:
         cells = line.split(separator, most)
     return list(map(str.strip, cells))
+
+
+def _is_single_quoted(line: str, separator: str) -> bool:
+    edged = f"{separator}{line.strip()}{separator}".replace(f"{separator} ", separator)
+    return edged.count(f"{separator}'") == edged.count(f"'{separator}") > 0
 
 
 def _rejoin_names(rows: Rows, lines: list[str]) -> None:

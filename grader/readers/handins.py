@@ -81,6 +81,7 @@ class _Unpacker:
         try:
             limits.check_size(entry.size, _size_limit(entry))
             self.size += entry.size
+            container |= depth > 0  # an archive that is locked or damaged may hold anything
             data = entry.read()
             container = True
             self._unpack(File(path, data), "" if is_hand_in else f"{path}/", depth)
@@ -103,7 +104,7 @@ class _Unpacker:
             self.add_all(archives.zip_entries(stream), prefix, depth + 1)
         elif kind == "tar":
             try:
-                entries = archives.tar_entries(stream, limits.UNPACKED_BYTES - self.size)
+                entries = archives.tar_entries(stream, limits.UNPACKED_BYTES)
                 self.add_all(entries, prefix, depth + 1)
             except Unreadable:
                 # A compressed tar has one checksum, so none of its files can be trusted.
@@ -118,6 +119,10 @@ class _Unpacker:
             self._unpack(File(name, data), prefix, depth + 1)
 
     def finish(self, student_id: str) -> HandIn:
+        # A tar cannot be listed ahead, so an environment in one is known only now.
+        environments = archives.environment_prefixes(file.path for file in self.files)
+        self.files = [file for file in self.files if not file.path.startswith(environments)]
+        self.problems = [p for p in self.problems if not p.path.startswith(environments)]
         paths = [file.path for file in self.files] + [problem.path for problem in self.problems]
         wrapper = _wrapper(paths, {student_id, archives.without_archive_suffix(self.name)})
         names = _distinct([file.path.removeprefix(wrapper) for file in self.files])

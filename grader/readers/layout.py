@@ -11,10 +11,21 @@ import pandas as pd
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
-from grader.readers.cells import MISSING, Cell, Row, as_text, is_number, is_word, quoted, to_frame
+from grader.readers.cells import (
+    MISSING,
+    Cell,
+    Row,
+    as_text,
+    composed,
+    is_number,
+    is_word,
+    quoted,
+    to_frame,
+)
 
 _SAMPLE = 200  # rows that are looked at to tell what a column holds
 _HEADER_ROWS = 3
+_REMARKS = 1_000  # rows above or below a table
 _LONG = 50  # rows that make a sheet a table beyond doubt
 _COMMENT = re.compile(r"(#+|%+|//)(\s+|\Z)|#(?=[a-z])")
 _ERROR = re.compile(r"#[A-Z/0_]+[!?]?\Z|Err:\d+\Z|#+\Z")
@@ -86,13 +97,13 @@ def usual_width(rows: Iterable[Row]) -> tuple[int, float]:
     return max(scores.items(), key=lambda pair: (pair[1], pair[0]), default=(1, 0.0))
 
 
-def find_layout(rows: Rows, sample: int = _SAMPLE) -> Layout | None:
+def find_layout(rows: Rows) -> Layout | None:
     """None if the rows make no table. A header that is one name short is padded in `rows`."""
     if not rows.cells:
         return None
-    shape = _Shape(rows, sample)
+    shape = _Shape(rows)
     start, end = shape.first_data_row(), len(rows.cells)
-    while end > start + 1 and shape.is_footer(end - 1):
+    while end > max(start + 1, len(rows.cells) - _REMARKS) and shape.is_footer(end - 1):
         end -= 1
     body = [i for i in range(start, end) if not shape.is_comment(rows.cells[i])]
     if odd := [i for i in body if not shape.fits(rows.cells[i])]:
@@ -104,16 +115,16 @@ def find_layout(rows: Rows, sample: int = _SAMPLE) -> Layout | None:
     titles = [_title(row) for i, row in enumerate(rows.cells[:start]) if i != position]
     filled = [rows.cells[i] for i in body] + ([header] if header else [])
     span = slice(min(map(_indent, filled)), min(shape.width, max(map(_used, filled))))
-    names = tuple(_unquoted(as_text(name)) for name in header[span]) if header else None
+    names = tuple(composed(as_text(name)) for name in header[span]) if header else None
     return Layout(tuple(filter(None, titles)), names, body, span, shape.numeric[span])
 
 
 class _Shape:
     """What this table's data rows look like, and so whether any one row is data."""
 
-    def __init__(self, rows: Rows, sample: int) -> None:
+    def __init__(self, rows: Rows) -> None:
         self.rows, self.cells = rows, rows.cells
-        spread = self.cells[:: len(self.cells) // sample + 1]
+        spread = self.cells[:: len(self.cells) // _SAMPLE + 1]
         usual, _ = usual_width(spread)
         self.width = max((_used(row) for row in self.cells if len(row) == usual), default=usual)
         fitting = [row for row in spread if self.fits(row) and _filled(row) > 0]
@@ -129,6 +140,8 @@ class _Shape:
     def is_comment(self, row: Row) -> bool:
         if not (isinstance(row[0], str) and _COMMENT.match(row[0])):
             return False
+        if row[0] == "#" and self.rows.separator != " " and self.fits(row):
+            return False  # the name of a column of row numbers
         # "% correct" and "# of rows" are fair names for a row of figures.
         return self.numeric[0] or not self.fits(row) or not any(map(is_number, row))
 
@@ -153,7 +166,8 @@ class _Shape:
         if not self.fits(row):
             if any(self.numeric):
                 is_mislaid = first in self.misplaced_words(row)
-                return is_mislaid or 2 * sum(map(is_number, row)) < min(filled, sum(self.numeric))
+                values = filled - sum(map(is_word, row))
+                return is_mislaid or 2 * values < min(filled, sum(self.numeric))
             return filled == 1 or 2 * filled <= self.width or filled > 2 * self.width
         if not _is_name(row[first]) or self.width == 1:
             return False
@@ -168,14 +182,27 @@ class _Shape:
             # A name with its values missing is data, unless a gap or its length sets it apart.
             gap = self.rows.lines[position] > self.rows.lines[position - 1] + 1
             return self.is_remark(row) and (gap or as_text(row[_indent(row)]).count(" ") > 1)
-        if self.is_remark(row):
-            return True
         words = self.misplaced_words(row)
-        return words == [_indent(row)] and bool(_SUMMARY.fullmatch(as_text(row[words[0]])))
+        if _SUMMARY.fullmatch(as_text(row[_indent(row)]).rstrip(":")):
+            return words == [_indent(row)] or not self.fits(row) or self.is_remark(row)
+        is_cut_short = not words and self.numbers_in(row) and not self.is_comment(row)
+        return self.is_remark(row) and not is_cut_short
+
+    def plain_header(self) -> int:
+        """Where a row names every column of numbers, with only lesser rows above it; else 0."""
+        for position, row in enumerate(self.cells[: min(_LONG, len(self.cells) - 1)]):
+            if self.fits(row) and not self.is_comment(row):
+                if len(self.misplaced_words(row)) == sum(self.numeric) > 1:
+                    return position
+                if self.numbers_in(row) > 1 or _filled(row) == self.width:
+                    is_plain = not self.numbers_in(row) and self.misplaced_words(row)
+                    return position if is_plain else 0
+        return 0
 
     def first_data_row(self) -> int:
         headers: list[int] = []
-        for position, row in enumerate(self.cells):
+        for position in range(self.plain_header(), min(len(self.cells), _REMARKS)):
+            row = self.cells[position]
             if self.is_remark(row) and not (headers and self.fits(row) and _filled(row) == 1):
                 continue
             if position + 1 == len(self.cells) or not self.is_header(position, bool(headers)):
@@ -204,10 +231,8 @@ class _Shape:
         if below_another:
             return len(misplaced) > len(numbers)
         if misplaced:  # 0,1,2,class and field,class,0.1,0.3, but not one slip in a row of data
-            labels_lead = words[-1] < _indent(row) + len(words) + 1 and is_number(
-                row[_used(row) - 1]
-            )
-            rising = all(a < b for a, b in pairwise(map(_value, numbers)))
+            labels_lead = not any(map(is_number, row[: words[-1]]))
+            rising = _filled(row) > 3 and all(a < b for a, b in pairwise(map(_value, numbers)))
             return _names_columns(numbers) or len(words) > len(numbers) or (labels_lead and rising)
         return self._is_numbered_header(position, words, numbers)
 
@@ -274,7 +299,7 @@ class _Shape:
         if self.rows.separator in (" ", ": ") and not of_numbers:
             return
         # Several small tables, each under its own title, are left to the grid.
-        titled = len(odd) > 2 and all(self.is_remark(self.cells[i]) for i in odd)
+        titled = len(odd) > 2 and all(self.is_remark(self.cells[i]) for i in odd[:_LONG])
         if (is_long and not titled) or (one_slip and of_numbers):
             row = self.cells[odd[0]]
             shown = quoted((self.rows.separator or " ").join(map(as_text, row[:20])))
@@ -330,8 +355,3 @@ def _filled(row: Row) -> int:
 
 def _title(row: Sequence[Cell]) -> str:
     return " ".join(as_text(cell) for cell in row if cell != "").lstrip("#%/ ")
-
-
-def _unquoted(name: str) -> str:
-    """Weka puts single quotes round a name with a space in it."""
-    return name[1:-1] if len(name) > 1 and name[0] == name[-1] == "'" else name

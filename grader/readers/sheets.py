@@ -1,8 +1,7 @@
 """From a file's bytes to its sheets. The content tells the format; the name only rules some out."""
 
+import re
 from dataclasses import replace
-
-import webencodings
 
 from grader.model import limits
 from grader.model.errors import Unreadable
@@ -10,7 +9,8 @@ from grader.model.handin import File, Sheet
 from grader.readers import arff, bulk, workbooks
 from grader.readers.delimited import split_text
 from grader.readers.json_tables import json_rows
-from grader.readers.layout import Rows, find_layout, to_sheet
+from grader.readers.layout import Rows, to_sheet
+from grader.readers.text import to_text
 
 Grid = tuple[tuple[str, ...], ...]
 
@@ -22,7 +22,6 @@ _DOCUMENTS = "pdf doc docx docm odt rtf pages ppt pptx odp key tex bib sty cls a
 _MEDIA = "png jpg jpeg gif bmp tif tiff webp heic svg eps ps emf wmf ico mp4 mov mp3 ttf otf"
 _NOT_TABLES = frozenset(f".{suffix}" for suffix in f"{_CODE} {_DOCUMENTS} {_MEDIA}".split())
 _OTHER_CONTENT = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"#!/", b"\x7fELF")
-_TYPOGRAPHY = {"−": "-", "\u200b": "", "\ufeff": ""}
 
 
 def read_sheets(file: File) -> list[Sheet]:
@@ -36,7 +35,7 @@ def read_sheets(file: File) -> list[Sheet]:
         tabs = workbooks.workbook_tabs(file.data)
         sheets = [to_sheet(file.path, rows, tab=name) for name, rows in tabs]
     else:
-        sheets = [_text_sheet(file.path, _text(file))]
+        sheets = [_text_sheet(file)]
     if not sheets:
         raise Unreadable("it is empty")
     return [replace(sheet, digest=file.digest + sheet.tab) for sheet in sheets]
@@ -65,37 +64,24 @@ def _holds_no_table(file: File) -> bool:
 
 
 def _text(file: File) -> str:
-    limits.check_size(len(file.data), limits.FILE_BYTES)
-    text: str = webencodings.decode(file.data, "utf-8", errors="replace")[0]
-    if "\0" in text or file.data.startswith((workbooks.ZIP, workbooks.COMPOUND)):
-        raise Unreadable("it is neither text nor a whole workbook: save it as CSV in UTF-8")
-    if "\r" in text:
-        text = text.replace("\r", "" if "\n" in text and _ends_lines_in_pairs(text) else "\n")
-    if not text.isascii():
-        for typed, plain in _TYPOGRAPHY.items():
-            text = text.replace(typed, plain)
-    text = text.removesuffix("\x1a")  # the end-of-file mark that `copy` adds on Windows
-    if not text or text.isspace():
+    if file.data.startswith((workbooks.ZIP, workbooks.COMPOUND)):
+        raise Unreadable("it is neither text nor a whole workbook: save it as CSV")
+    text = to_text(file.data)
+    if not re.search(r"[^\s,;]", text):
         raise Unreadable("it is empty")
     return text
 
 
-def _ends_lines_in_pairs(text: str) -> bool:
-    return text.count("\r") == text.count("\r\n")
-
-
-def _text_sheet(path: str, text: str) -> Sheet:
+def _text_sheet(file: File) -> Sheet:
+    if sheet := bulk.read_regular(file.path, file.data):  # most files need no decoding
+        return sheet
+    text = _text(file)
     kept = text if len(text) <= limits.TEXT_CHARACTERS else ""
     if arff.is_arff(text):
-        return replace(arff.read_arff(path, text), text=kept)
-    sheet = bulk.read_regular(path, text) if len(text) > limits.GRID_CELLS else None
-    if sheet is None:
-        return to_sheet(path, _rows(text), text=kept)
-    if sheet.frame.size <= limits.GRID_CELLS:
-        rows = split_text(text)
-        find_layout(rows)
-        return replace(sheet, grid=rows.grid(), text=kept)
-    return replace(sheet, text=kept)
+        return replace(arff.read_arff(file.path, text), text=kept)
+    if (plain := text.encode()) != file.data and (sheet := bulk.read_regular(file.path, plain)):
+        return sheet
+    return to_sheet(file.path, _rows(text), text=kept)
 
 
 def _rows(text: str) -> Rows:

@@ -16,7 +16,9 @@ COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, .doc, and any Office file with a passwor
 
 _FAR_CELL = re.compile(rb' r="(?:[A-Z]{3}|[A-Z]{1,2}[0-9]{5})')
 _CELL = re.compile(rb' r="([A-Z]{1,7})([0-9]{1,10})"')
-_NEVER_CALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_OPENDOCUMENT_TAG = re.compile(rb"<table:(?:covered-)?(table(?:-row|-cell)?)([ >][^<>]*)")
+_REPEATED = re.compile(rb"-repeated=[\"']([0-9]{1,18})")
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -87,13 +89,36 @@ def _inspect(data: bytes) -> None:
     for part in parts:
         if "worksheets/" in part.path and part.path.endswith(".xml"):
             _inspect_worksheet(part.read())
+        elif part.path == "content.xml":
+            _inspect_opendocument(part.read())
+
+
+def _inspect_opendocument(xml: bytes) -> None:
+    """A few bytes can repeat a cell a billion times, so find the rectangle that they would fill."""
+    row = column = rows = columns = 0
+    for tag in _OPENDOCUMENT_TAG.finditer(xml):
+        repeated = _REPEATED.search(tag[2])
+        count = int(repeated[1]) if repeated else 1
+        if tag[1] == b"table":
+            row = rows = columns = 0
+        elif tag[1] == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"office:value" in tag[2] and (row > rows or column > columns):
+                rows, columns = row, max(columns, column)
+                limits.check_table(rows, columns)
 
 
 def _inspect_worksheet(xml: bytes) -> None:
-    if _NEVER_CALCULATED.search(xml):
-        raise Unreadable(
-            "it has formulas that were never calculated: open it in a spreadsheet and save it"
-        )
+    start = 0
+    for formula in _NO_RESULT.finditer(xml):
+        cell = xml[max(start, xml.rfind(b"<c ", start, formula.start())) : formula.start()]
+        start = formula.end()
+        if b't="str"' not in cell:  # a formula may rightly give empty text
+            raise Unreadable(
+                "it has formulas that were never calculated: open it in a spreadsheet and save it"
+            )
     if _FAR_CELL.search(xml):  # calamine fills the whole rectangle, however few cells are set
         rows = columns = 0
         for cell in _CELL.finditer(xml):
