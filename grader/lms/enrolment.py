@@ -64,10 +64,11 @@ def _person(row: Row) -> Student:
 def _student(student: Student, rows: Sequence[Row], is_group: bool) -> Student:
     if is_group:
         members = {member.label: member for member in map(_person, rows)}
-        name = rows[0]["group"]
+        name = rows[0]["group"] or student.name
         return replace(student, name=name, group=name, members=tuple(members.values()))
     row = rows[0]
-    return Student(student.id, row.name or student.name, row.ids | student.ids, row["group"])
+    name, group = row.name or student.name, row["group"] or student.group
+    return Student(student.id, name, student.ids | row.ids, group)
 
 
 def _extensions(row: Row) -> list[str]:

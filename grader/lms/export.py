@@ -46,6 +46,10 @@ class Export:
     notices: list[str] = field(default_factory=list)
     provisional: bool = False
 
+    @property
+    def needs_feedback(self) -> bool:
+        return not all(isinstance(content, bytes) for content in self.files.values())
+
     def add(self, name: str, content: bytes | Mapping[str, str], summary: str) -> None:
         name = _PROVISIONAL + name if self.provisional else name
         self.files[name], self.summaries[name] = content, summary

@@ -39,8 +39,10 @@ def fill(
     heading = headings[at] if at < len(headings) else column or "Grade"
     changes = _defused(roster)
     if at == len(headings):
+        changes |= {(row.number - 1, at): "" for row in roster.rows}
         changes[roster.header, at] = as_text(heading)
-    notices, count, replaced = {}, 0, 0
+    notices: dict[str, None] = {}  # in order, without repeats
+    count = replaced = 0
     for row, grade in graded:
         old = roster.sheet.cell(row.number - 1, at).strip()
         if old.upper() in ("EX", "N/A", "EXEMPT") or row["changeable"] == "No":
@@ -66,6 +68,7 @@ def fill(
 def grade_column(roster: Roster, title: str, wanted: str | None) -> int:
     """The index of the assignment's column; past the last, if a class list has none yet."""
     headings = roster.headings
+    titles: dict[int, str]
     pattern = {"canvas": CANVAS_COLUMN, "blackboard": BLACKBOARD_COLUMN}.get(roster.kind)
     if pattern:
         matches = {at: pattern.fullmatch(heading) for at, heading in enumerate(headings)}

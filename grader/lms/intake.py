@@ -85,6 +85,10 @@ def open_submission(submission: Submission) -> "HandIn":
         hand_in = gather_entries(submission.id, files_of(download, parts))
     except Unreadable as error:
         hand_in = HandIn(submission.id, (), (Problem(submission.id, str(error), container=True),))
+    if submission.layout == "plain" and parts[0].path:  # name its files as if it were on disk
+        inside = f"{parts[0].path}/"
+        files = tuple(replace(f, path=f.path.removeprefix(inside)) for f in hand_in.files)
+        return replace(hand_in, files=files)
     cause = "the LMS lists it, but it is not in the download"
     lost = tuple(Problem(name, cause, container=True) for name in submission.lost)
     return replace(hand_in, problems=hand_in.problems + lost)

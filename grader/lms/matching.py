@@ -1,12 +1,11 @@
 """Which roster rows belong to which submission. A doubtful pairing is refused, never guessed."""
 
 import re
-import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import TypeVar
 
+from grader.lms.names import letters, same_name, spelling, words
 from grader.lms.roster import Roster, Row
 from grader.model.errors import GraderError
 from grader.model.people import Submission
@@ -25,7 +24,9 @@ class Matching:
         self.doubts: list[str] = []
         self._roster, self._submissions = roster, submissions
         self._refusals: dict[int, str] = {}
+        self._by_name = _index((spelling(row.name), row) for row in roster.rows)
         self._match_groups()
+        self._match_members()
         self._match_ids()
         self._match_names()
         self._refuse_repeats()
@@ -43,8 +44,8 @@ class Matching:
 
     def _match_groups(self) -> None:
         # First, and by name: a Moodle group's number can equal a stranger's participant number.
-        members = _index((_letters(row["group"]), row) for row in self._roster.rows)
-        own = _index((_letters(_group_name(one)), one) for one in self._submissions)
+        members = _index((letters(row["group"]), row) for row in self._roster.rows)
+        own = _index((letters(_group_name(one)), one) for one in self._submissions)
         usernames = {row["username"].casefold() for row in self._roster.rows}
         for name, candidates in own.items():
             rows = members.get(name, [])
@@ -56,6 +57,26 @@ class Matching:
                 )
             self.rows[candidates[0].id] = rows
             self.groups.add(candidates[0].id)
+
+    def _match_members(self) -> None:
+        """Groups whose members an earlier roster named: Canvas's gradebook does not."""
+        by_id = _index(
+            (f"{role} {value.casefold()}", row)
+            for row in self._roster.rows
+            for role, value in row.ids.items()
+        )
+        for one in self._submissions:
+            if one.id in self.groups:
+                continue
+            rows = {
+                row.number: row
+                for member in one.student.members
+                for role, value in member.ids.items()
+                for row in by_id.get(f"{role} {value.casefold()}", [])
+            }
+            if rows:
+                self.rows[one.id] = list(rows.values())
+                self.groups.add(one.id)
 
     def _match_ids(self) -> None:
         singles = [one for one in self._submissions if one.id not in self.groups]
@@ -84,30 +105,28 @@ class Matching:
         if column in self._roster.columns:
             return role == column
         if one.layout in ("moodle", "canvas"):
-            # The LMS's numbers are its own: a student number that equals one is a coincidence.
-            return (
-                role == "number" and self._roster.kind == "plain" and not self._has_name_match(one)
-            )
+            # The LMS's numbers are its own, and a student number may equal one by chance.
+            return role == "number" and len(self._named_like(one)) != 1
         return True
 
-    def _has_name_match(self, one: Submission) -> bool:
-        """Whether the name leads to exactly one row, which is then the better evidence."""
-        return sum(_same_name(row.name, one.listed_as) for row in self._roster.rows) == 1
+    def _named_like(self, one: Submission) -> list[Row]:
+        rows = self._by_name.get(spelling(one.listed_as), [])
+        return [row for row in rows if same_name(row.name, one.listed_as)]
 
     def _check_name(self, row: Row, one: Submission) -> None:
         if one.layout == "plain" or not row.name or not one.listed_as:
             return
-        if _same_name(row.name, one.listed_as):
+        if same_name(row.name, one.listed_as):
             return
         namesakes = (other for other in self._submissions if other.listed_as == one.listed_as)
         if one.layout == "moodle" and (
             sum(1 for _ in namesakes) > 2 or one.listed_as == "Participant"
         ):
             return  # blind marking, since lifted
-        crossed = any(_same_name(other.name, one.listed_as) for other in self._roster.rows) or any(
-            _same_name(row.name, other.listed_as) for other in self._submissions
+        crossed = any(same_name(other.name, one.listed_as) for other in self._roster.rows) or any(
+            same_name(row.name, other.listed_as) for other in self._submissions
         )
-        shares_a_word = any(word in _letters(one.listed_as) for word in _words(row.name))
+        shares_a_word = any(word in letters(one.listed_as) for word in words(row.name))
         said = f'the row names "{row.name}", but its id is that of the hand-in "{one.listed_as}"'
         # Canvas puts a group's name on one member's id, and people do change their names.
         if crossed or (not shares_a_word and one.layout == "moodle"):
@@ -119,20 +138,17 @@ class Matching:
 
     def _match_names(self) -> None:
         """Only where the roster has no column for the download's ids, and only if unique."""
-        free = _index((_spelling(row.name), row) for row in self.unmatched)
-        everyone = _index((_spelling(row.name), row) for row in self._roster.rows)
+        free = {row.number for row in self.unmatched}
         waiting = [
             one
             for one in self._submissions
             if one.id not in self.rows and _ID_COLUMN.get(one.layout) not in self._roster.columns
         ]
+        claims = Counter(row.number for one in waiting for row in self._named_like(one))
         for one in waiting:
-            key = _spelling(one.listed_as)
-            rows = [row for row in everyone.get(key, []) if _same_name(row.name, one.listed_as)]
-            rivals = [other for other in waiting if other.listed_as == one.listed_as]
-            if len(rows) == len(rivals) == 1 and rows[0] in free.get(key, []):
+            rows = self._named_like(one)
+            if len(rows) == 1 and claims[rows[0].number] == 1 and rows[0].number in free:
                 self.rows[one.id] = rows
-                free[key].remove(rows[0])
             elif rows:
                 self.doubts.append(
                     f'More than one student is called "{one.listed_as}", so {one.id} is not '
@@ -179,28 +195,3 @@ def _number(key: str) -> str:
     """Spreadsheets turn 00123 into 123, and scripts turn it into 123.0."""
     found = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", key)
     return found[1] if found else ""
-
-
-@cache
-def _words(name: str) -> tuple[str, ...]:
-    decomposed = unicodedata.normalize("NFKD", name.casefold())
-    unaccented = "".join(char for char in decomposed if not unicodedata.combining(char))
-    return tuple(re.findall(r"[^\W_]+", unaccented))
-
-
-@cache
-def _letters(name: str) -> str:
-    return "".join(_words(name))
-
-
-def _spelling(name: str) -> str:
-    """The same for "Tavi Orlen", "Orlen, Tavi" and Canvas's "orlentavi"."""
-    return "".join(sorted(_letters(name)))
-
-
-def _same_name(on_roster: str, in_download: str) -> bool:
-    """Every word of the first is in the second, which may also hold a login or a group."""
-    words, letters = _words(on_roster), _letters(in_download)
-    if not words or not all(word in letters for word in words):
-        return False
-    return len(letters) == len(_letters(on_roster)) or set(words) <= set(_words(in_download))

@@ -139,25 +139,12 @@ def _roster(sheet: GradeSheet, header: int, columns: dict[str, int]) -> Roster:
     for number, cells in enumerate(sheet.rows[header + 1 :], header + 2):
         if cells == headings:
             continue
-        if any(cell.strip() for cell in cells[len(headings) :]):
-            raise GraderError(
-                f"{sheet.path.name}, row {number}: it has more cells than there are headings. "
-                "Put quotes around a cell that holds the separator."
-            )
-        values = {
-            role: value
-            for role, at in columns.items()
-            if at < len(cells) and (value := " ".join(cells[at].split())).casefold() not in _EMPTY
-        }
-        if "moodle" in values:
-            participant = _PARTICIPANT.fullmatch(values["moodle"])
-            if not participant:
-                raise GraderError(
-                    f'{sheet.path.name}, row {number}: "{values["moodle"]}" is not a Moodle '
-                    'identifier such as "Participant 4821".'
-                )
-            values["moodle"] = participant[2]
-        row = Row(number, values)
+        try:
+            if _is_unclosed(sheet.records[number - 1]):
+                raise ValueError("a quotation mark is not closed.")
+            row = Row(number, _values(cells, len(headings), columns))
+        except ValueError as error:
+            raise GraderError(f"{sheet.path.name}, row {number}: {error}") from None
         if kind == "canvas" and not row.ids:
             if not rows and cells and cells[0].strip():
                 points = cells
@@ -166,3 +153,27 @@ def _roster(sheet: GradeSheet, header: int, columns: dict[str, int]) -> Roster:
     if not rows:
         raise GraderError(f"{sheet.path.name} lists no students.")
     return Roster(sheet, kind, header, columns, tuple(rows), points)
+
+
+def _values(cells: Sequence[str], width: int, columns: Mapping[str, int]) -> dict[str, str]:
+    if any(cell.strip() for cell in cells[width:]):
+        raise ValueError(
+            "it has more cells than there are headings. Put quotes around a cell that holds the "
+            "separator."
+        )
+    values = {
+        role: value
+        for role, at in columns.items()
+        if at < len(cells) and (value := " ".join(cells[at].split())).casefold() not in _EMPTY
+    }
+    if "moodle" in values:
+        participant = _PARTICIPANT.fullmatch(values["moodle"])
+        if not participant:
+            raise ValueError(f'"{values["moodle"]}" is not an identifier such as "Participant 12".')
+        values["moodle"] = participant[2]
+    return values
+
+
+def _is_unclosed(record: str) -> bool:
+    """An open quote swallows the rows below it."""
+    return record.count('"') % 2 == 1 and len(record.splitlines()) > 1

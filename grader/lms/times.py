@@ -25,10 +25,12 @@ class Clock:
         if numeric and self._day_first is None and int(numeric[1]) != int(numeric[2]):
             raise ValueError("could be day first or month first (write 2027-03-01 17:00)")
         day_first = bool(numeric and self._day_first)
+        # dateutil reads GMT+1 as POSIX does: one hour behind.
+        text = re.sub(r"(GMT|UTC) ?(?=[-+]\d)", "", text[:200])
         try:
             # A part that the text leaves out would silently come from the default.
             one, other = (
-                parser.parse(text[:200], default=default, dayfirst=day_first, tzinfos=_zone)
+                parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
                 for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
             )
         except (ValueError, OverflowError):

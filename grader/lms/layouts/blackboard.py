@@ -96,7 +96,7 @@ def _title(by_stem: dict[str, dict[str, _Attempt]]) -> str:
     for stem, own in by_stem.items():
         if username := _username(stem, own.values()):
             return stem.removesuffix(username)
-    shared = os.path.commonprefix(list(by_stem))
+    shared = os.path.commonprefix(list(by_stem))  # noqa: RUF071  (these are not paths)
     return shared[: shared.rfind("_") + 1]
 
 

@@ -11,12 +11,16 @@ from grader.model.people import Attempts, Part, Student, Submission
 _FILE = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)" + _FILE)
 _NAMED = re.compile(r"(?P<name>[^\sA-Z.,-]*?)(?P<late>_LATE|_late)?_(?P<user>[1-9]\d*)" + _FILE)
+# In `team_1_5512_908811_a.csv`, so small a number belongs to the group's name.
+_NUMBERED = re.compile(
+    r"(?P<name>[^\W\dA-Z]+_\d{1,2})(?P<late>_LATE)?_(?P<user>[1-9]\d{2,})(?=_\d{4})" + _FILE
+)
 # What Canvas adds to a name that the student has uploaded before, in any assignment.
 _REPEAT = re.compile(r"(?<=.)-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)+$)")
 
 
 def parse(name: str) -> re.Match[str] | None:
-    return _ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name)
+    return _ANONYMOUS.fullmatch(name) or _NUMBERED.fullmatch(name) or _NAMED.fullmatch(name)
 
 
 def recognises(entries: Sequence[Entry]) -> list[Entry]:

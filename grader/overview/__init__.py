@@ -1,0 +1,1 @@
+"""A marked class at a glance, for the instructor: it names students and shows their work."""
