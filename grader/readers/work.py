@@ -1,9 +1,20 @@
 """A hand-in with its files read: the sheets in them, and the report."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from grader.model.handin import HandIn, Problem, Sheet
+from cachetools import LRUCache
+
+from grader.model.errors import Unreadable
+from grader.model.handin import File, HandIn, Problem, Sheet
+from grader.model.report import Report
+from grader.readers.sheets import read_sheets
+
+# Many correct files in a class are byte for byte the same. The size is in cells.
+_parsed: LRUCache[tuple[str, str], list[Sheet]] = LRUCache(
+    12_000_000, getsizeof=lambda sheets: sum(sheet.frame.size + 20_000 for sheet in sheets) + 1000
+)
 
 
 @dataclass
@@ -11,6 +22,34 @@ class Work:
     hand_in: HandIn
     sheets: list[Sheet]
     problems: list[Problem]
-    report: Any = None
-    report_problem: Problem | None = None
     memo: dict[Any, Any] = field(default_factory=dict)  # lets several items share one search
+
+    @cached_property
+    def report(self) -> Report | None:
+        return None
+
+    @cached_property
+    def report_problem(self) -> Problem | None:
+        return None
+
+
+def read_work(hand_in: HandIn) -> Work:
+    work = Work(hand_in, [], list(hand_in.problems))
+    for file in hand_in.files:
+        try:
+            work.sheets += [replace(sheet, path=file.path) for sheet in _sheets_in(file)]
+        except Unreadable as cause:
+            work.problems.append(Problem(file.path, str(cause)))
+        except Exception as error:  # a fault of ours costs only this file's items
+            work.problems.append(Problem(file.path, f"reading it failed ({type(error).__name__})"))
+    return work
+
+
+def _sheets_in(file: File) -> list[Sheet]:
+    key = file.digest, file.suffix
+    if key in _parsed:
+        return _parsed[key]
+    sheets = read_sheets(file)
+    if _parsed.getsizeof(sheets) <= _parsed.maxsize:
+        _parsed[key] = sheets
+    return sheets

@@ -18,6 +18,12 @@ Given = TypeVar("Given")  # what is read from a hand-in
 Way = Mapping[str, Any]  # keyword arguments for `compute`
 Share = Annotated[float, Field(ge=0, le=1)]
 
+# Mistakes that the engine replays for every kind.
+VERSIONS_SWAPPED, CONVENTION_NOT_ACCEPTED = ENGINE_MISTAKES = (
+    "versions_swapped",
+    "convention_not_accepted",
+)
+
 
 class Mistake:
     """A known slip, as the keyword arguments that make `compute` commit it.
@@ -51,7 +57,7 @@ class Match:
 
     conventions: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    flaw: str | None = None  # a mistake in how the right value was given, such as rounding
+    flaw: str | None = None  # a mistake that `match` itself can name, such as coarse rounding
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,21 @@ class Item:
         return f"{self.dataset.title}: {name}" if self.dataset else name
 
 
+class ReportRules(Protocol):
+    """The assignment's `[report]` settings."""
+
+    @property
+    def paper(self) -> str: ...
+    @property
+    def max_pages(self) -> int | None: ...
+    @property
+    def cover_page(self) -> bool: ...
+    @property
+    def word_margin(self) -> float: ...
+    @property
+    def sections(self) -> Sequence[Any]: ...
+
+
 class Context(Protocol):
     """What a step may consult while it looks for its answer."""
 
@@ -102,6 +123,9 @@ class Context(Protocol):
         """What the student may have had for an earlier item, the likeliest first."""
 
     def reference(self, item_id: str) -> Any: ...
+
+    @property
+    def rules(self) -> ReportRules: ...
 
 
 class Step(BaseModel, Generic[Value, Given]):
@@ -129,6 +153,8 @@ class Step(BaseModel, Generic[Value, Given]):
     telling: ClassVar[bool] = False
     """No answer fits by chance, so pairs of mistakes, and mistakes in earlier steps that were
     not handed in, are replayed too."""
+    single: ClassVar[bool] = False
+    """The answer is one number, so feedback only says that it is consistent with a mistake."""
     free: ClassVar[bool] = False
     """The student chooses the value, so later steps cannot be marked without knowing it."""
     in_report: ClassVar[bool] = False
@@ -223,6 +249,10 @@ class Step(BaseModel, Generic[Value, Given]):
         what is needed to verify one, and this does the verifying."""
         raise NotImplementedError
 
+    def remarks(self, given: Given, inputs: Sequence[Any]) -> Sequence[Note]:
+        """Evidence for the marker that does not bear on the verdict."""
+        return ()
+
     def doubt(self, given: Given, expected: Value) -> Note | None:
         """Why a person should look at an answer that no accepted convention gives."""
         return None
@@ -249,5 +279,5 @@ class Step(BaseModel, Generic[Value, Given]):
     def contrast(
         self, item: Item, given: Given, expected: Value
     ) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
-        """What feedback shows side by side for an answer that was not credited."""
+        """What is shown side by side for an answer that was not credited."""
         return (), ()

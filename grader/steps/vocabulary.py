@@ -50,6 +50,7 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W\d_]+|\d+", british))
 
 
+@lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     return "".join(words(text))
 

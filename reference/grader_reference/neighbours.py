@@ -109,13 +109,14 @@ class LeaveOneOut:
         return min(ends), max(ends)
 
     def including_self(self) -> list[float]:
-        """What comes out if a row may be its own neighbour: by first, last, vote and itself."""
+        """What comes out if a row may be its own neighbour: if the first of its duplicates wins,
+        if the last does, and if they vote."""
         guesses = [
             self.labels[self._members[self._begins]],
             self.labels[self._members[self._ends - 1]],
             _winners(self._census, last=False),
         ]
-        return [*(self._percent((g[self._group] == self.labels).sum()) for g in guesses), 100.0]
+        return [self._percent((guess[self._group] == self.labels).sum()) for guess in guesses]
 
     def _picks(self, last: bool) -> Indices:
         """For each link, the first or last row of its group other than the row itself."""

@@ -1,0 +1,70 @@
+"""An assignment, loaded and checked."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.complaints import Invalid, validated
+from grader.assignment.datasets import load_table
+from grader.assignment.downloads import download_absent
+from grader.assignment.fingerprint import fingerprint
+from grader.assignment.items import expand
+from grader.assignment.source import read_values
+from grader.assignment.spec import FORMAT, Spec
+from grader.model.errors import GraderError
+from grader.model.table import Table
+from grader.steps.base import Dataset, Item
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    folder: Path
+    spec: Spec
+    datasets: Mapping[str, Dataset]
+    tables: Mapping[str, Table]
+    items: tuple[Item, ...]
+    fingerprint: str
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
+
+    @cached_property
+    def marked(self) -> tuple[Item, ...]:
+        return tuple(item for item in self.items if item.step.marks > 0)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items}
+
+    def item(self, item_id: str) -> Item:
+        return self._by_id[item_id]
+
+    def for_student(self, student_id: str) -> "Assignment":
+        return self
+
+
+def load(folder: Path, *, run_code: bool = True) -> Assignment:
+    """With `run_code`, step kinds in the folder's `kinds/` are run."""
+    spec = parse(read_values(folder))
+    datasets = {
+        name: Dataset(name, dataset.title or name, tuple(dataset.aliases), dataset.credit)
+        for name, dataset in spec.datasets.items()
+    }
+    items = expand(spec, datasets, folder if run_code else None)
+    download_absent(folder, spec.datasets.values())
+    tables = {name: load_table(folder, name, dataset) for name, dataset in spec.datasets.items()}
+    return Assignment(folder, spec, datasets, tables, items, fingerprint(folder))
+
+
+def parse(values: Mapping[str, Any]) -> Spec:
+    if isinstance(version := values.get("format"), int) and version > FORMAT:
+        raise GraderError(f"This needs a newer grader (it is format {version}): upgrade grader.")
+    spec = validated(Spec, values)
+    for name in spec.datasets:
+        if name == "report" or not re.fullmatch(r"\w[\w-]*", name):
+            raise Invalid("datasets", name, "an id is letters, digits, _ and -, and not `report`.")
+    return spec

@@ -1,0 +1,229 @@
+"""Decide one answer: accepted conventions, then the student's own inputs, then known mistakes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
+from typing import Any
+
+from grader.engine.lineage import Lineage
+from grader.engine.replay import Basis, Failed, Replays, usable
+from grader.model.findings import Note, Verdict
+from grader.steps.base import (
+    CONVENTION_NOT_ACCEPTED,
+    VERSIONS_SWAPPED,
+    Answer,
+    Item,
+    Match,
+    Mistake,
+    Step,
+    Way,
+)
+
+Inputs = tuple[Basis, ...]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    notes: tuple[Note, ...] = ()
+    mistakes: tuple[str, ...] = ()
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    matched: Basis | None = None  # what the answer turned out to be
+    expected: Basis | None = None  # what it should be, given the student's own inputs
+
+
+@dataclass(frozen=True)
+class Fit:
+    basis: Basis
+    way: Way
+    match: Match
+
+
+@dataclass
+class Judge:
+    """Judges the answers to one item. `sibling` is its other version, with that one's answer."""
+
+    item: Item
+    replays: Replays
+    lineage: Lineage
+    sibling: tuple[Item, Answer[Any] | None] | None = None
+
+    @property
+    def step(self) -> Step[Any, Any]:
+        return self.item.step
+
+    def judge(self, answer: Answer[Any]) -> Judgement:
+        if answer.value is None:
+            return Judgement(Verdict.REVIEW, (answer.doubt,) if answer.doubt else ())
+        likely = self.lineage.inputs(self.item)
+        if not likely:
+            return Judgement(Verdict.REVIEW, (self.lineage.why_unknown(self.item),))
+        expected = self._expected(likely)
+        judgement = replace(self._decide(answer.value, likely, expected), expected=expected)
+        if judgement.verdict.credited:
+            return judgement
+        if judgement.verdict is Verdict.WRONG and usable(value := self.replays.value(expected)):
+            judgement = _with(judgement, *self.step.differences(answer.value, value))
+        doubt = answer.doubt or self._doubt_in_inputs(judgement, likely)
+        return _with(replace(judgement, verdict=Verdict.REVIEW), doubt) if doubt else judgement
+
+    def _decide(self, given: Any, likely: Sequence[Inputs], expected: Basis) -> Judgement:
+        clean_first = sorted(likely, key=lambda inputs: any(b.own_errors for b in inputs))
+        flawed = None
+        for fit in self._accepted_fits(self.step, given, clean_first):
+            if fit.match.flaw is None:
+                return self._credit(fit)
+            flawed = flawed or fit
+        if self.step.accept and (fit_anyway := self._unaccepted_fit(given, clean_first)):
+            used = _conventions(fit_anyway)
+            refused = {
+                n: c for n, c in used.items() if c not in map(str, self.step.accept.get(n, [c]))
+            }
+            return self._fault(fit_anyway, [CONVENTION_NOT_ACCEPTED], used=refused)
+        if flawed and flawed.match.flaw:
+            return self._fault(flawed, [flawed.match.flaw])
+        for inputs in likely:
+            value = self.replays.value(self._model(inputs))
+            if usable(value) and (doubt := self.step.doubt(given, value)):
+                return Judgement(Verdict.REVIEW, (doubt,))
+        return self._diagnose(given, likely) or Judgement(Verdict.WRONG)
+
+    # Honest work
+
+    def _accepted_fits(
+        self, step: Step[Any, Any], given: Any, inputs: Sequence[Inputs]
+    ) -> Iterator[Fit]:
+        for ways in (step.ways, step.costly_ways):
+            yield from self._fits(self.item, step, given, inputs, ways())
+
+    def _unaccepted_fit(self, given: Any, inputs: Sequence[Inputs]) -> Fit | None:
+        fits = self._accepted_fits(self.step.model_copy(update={"accept": {}}), given, inputs)
+        return next((fit for fit in fits if fit.match.flaw is None), None)
+
+    def _credit(self, fit: Fit) -> Judgement:
+        verdict, notes = Verdict.CORRECT, fit.match.notes
+        if fit.basis.own_errors:
+            verdict = Verdict.FOLLOW_THROUGH
+            notes = (Note("follow_through", {"earlier": sorted(fit.basis.own_errors)}), *notes)
+        return Judgement(verdict, notes, conventions=_conventions(fit), matched=fit.basis)
+
+    # Mistakes
+
+    def _diagnose(self, given: Any, likely: Sequence[Inputs]) -> Judgement | None:
+        slips = list(self.step.slips())
+        if self.sibling:
+            return self._diagnose_together(given, likely, slips)
+        if not self.step.telling:
+            for slip in slips:
+                if not slip.rare and (fit := self._slip(given, likely, slip.way)):
+                    return self._fault(fit, [slip.code])
+            return None
+        for slip in slips:
+            if fit := self._slip(given, likely, slip.way):
+                return self._charged_once(fit, [slip.code])
+        earlier = self.lineage.inputs_with_unseen_slips(self.item)
+        if fit := _first(self._fits(self.item, self.step, given, earlier, self.step.ways())):
+            (unseen,) = fit.basis.slips
+            return self._charged_once(fit, [unseen.code], made_in=unseen.item_id)
+        for one, other in combinations(slips, 2):
+            compatible = one.code != other.code and not one.way.keys() & other.way.keys()
+            if compatible and (fit := self._slip(given, likely, one.way | other.way)):
+                return self._charged_once(fit, [one.code, other.code])
+        return None
+
+    def _diagnose_together(
+        self, given: Any, likely: Sequence[Inputs], slips: Sequence[Mistake]
+    ) -> Judgement | None:
+        """Prefer a mistake that explains the other version's answer too."""
+        assert self.sibling is not None
+        other, answer = self.sibling
+        theirs = answer.value if answer else None
+        other_inputs = self.lineage.inputs(other)
+        ways = list(self.step.ways())
+
+        def explains_other(inputs: Sequence[Inputs], way: Way) -> bool:
+            return theirs is not None and bool(self._slip(theirs, inputs, way, other))
+
+        swapped = _first(self._fits(other, self.step, given, other_inputs, ways))
+        if swapped and explains_other(likely, {}):
+            return self._fault(swapped, [VERSIONS_SWAPPED])
+        alone = None
+        for slip in slips:
+            if (slip.rare and theirs is None) or not (fit := self._slip(given, likely, slip.way)):
+                continue
+            if explains_other(other_inputs, slip.way):
+                return self._fault(fit, [slip.code])
+            alone = alone or (None if slip.rare else self._fault(fit, [slip.code]))
+        return alone or (self._fault(swapped, [VERSIONS_SWAPPED]) if swapped else None)
+
+    def _slip(
+        self, given: Any, inputs: Sequence[Inputs], way: Way, item: Item | None = None
+    ) -> Fit | None:
+        ways = (
+            [{**honest, **way} for honest in self.step.ways_to_slip()] if way else self.step.ways()
+        )
+        return _first(self._fits(item or self.item, self.step, given, inputs, ways))
+
+    def _fault(self, fit: Fit, codes: Sequence[str], **facts: Any) -> Judgement:
+        facts |= {"single": self.step.single, "way": dict(fit.way)}
+        notes = [Note(code, facts) for code in codes if code not in _codes(fit.match.notes)]
+        return Judgement(Verdict.WRONG, (*notes, *fit.match.notes), tuple(codes), matched=fit.basis)
+
+    def _charged_once(self, fit: Fit, codes: Sequence[str], **facts: Any) -> Judgement:
+        """A table's mistake costs marks where it first shows. Later tables with it follow through."""
+        charged_at = {code: self.lineage.charge(code, self.item) for code in codes}
+        fit = replace(fit, basis=replace(fit.basis, slips=frozenset()))
+        if new := [code for code in codes if charged_at[code] is None]:
+            return self._fault(fit, new, **facts)
+        basis = replace(fit.basis, own_errors=frozenset(filter(None, charged_at.values())))
+        return replace(self._credit(replace(fit, basis=basis)), conventions={})
+
+    def _doubt_in_inputs(self, judgement: Judgement, likely: Sequence[Inputs]) -> Note | None:
+        """An unexplained answer may follow from an input that could not be read or used."""
+        if judgement.verdict is not Verdict.WRONG or judgement.mistakes:
+            return None
+        if unread := self.lineage.unread_before(self.item):
+            return Note("input_unread", {"earlier": unread})
+        failed = self.replays.value(self._model(likely[0]))
+        if isinstance(failed, Failed):
+            earlier = sorted(frozenset().union(*(basis.own_errors for basis in likely[0])))
+            return Note("input_unusable", {"earlier": earlier})
+        return None
+
+    # Replaying
+
+    def _model(self, inputs: Inputs) -> Basis:
+        return self.replays.step(self.item, next(iter(self.step.ways())), inputs)
+
+    def _expected(self, likely: Sequence[Inputs]) -> Basis:
+        models = map(self._model, likely)
+        return next((m for m in models if usable(self.replays.value(m))), self._model(likely[0]))
+
+    def _fits(
+        self,
+        item: Item,
+        step: Step[Any, Any],
+        given: Any,
+        all_inputs: Iterable[Inputs],
+        ways: Iterable[Way],
+    ) -> Iterator[Fit]:
+        for inputs, way in product(all_inputs, ways):
+            basis = self.replays.step(item, way, inputs)
+            if usable(value := self.replays.value(basis)) and (match := step.match(given, value)):
+                yield Fit(basis, way, match)
+
+
+def _first(fits: Iterable[Fit]) -> Fit | None:
+    return next((fit for fit in fits if fit.match.flaw is None), None)
+
+
+def _conventions(fit: Fit) -> dict[str, str]:
+    return {**{name: str(choice) for name, choice in fit.way.items()}, **fit.match.conventions}
+
+
+def _codes(notes: Iterable[Note]) -> list[str]:
+    return [note.code for note in notes]
+
+
+def _with(judgement: Judgement, *notes: Note) -> Judgement:
+    return replace(judgement, notes=(*judgement.notes, *notes))

@@ -1,0 +1,110 @@
+"""What one student may have had at each step, which is what later steps are recomputed from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+
+from grader.engine.replay import Basis, Replays, Slip
+from grader.model.findings import Note
+from grader.steps.base import Dataset, Item
+
+_MOST_GUESSES = 8  # for a step that was not handed in, where the possibilities multiply
+
+
+@dataclass
+class Entry:
+    honest: list[Basis]  # with no mistakes, but with the student's free choices
+    theirs: list[Basis] = field(default_factory=list)  # from their own work, likeliest first
+    item: Item | None = None
+    seen: bool = False  # whether the hand-in showed it
+    unread: tuple[str, ...] = ()  # items, up to this one, whose answers could not be read
+
+    @property
+    def bases(self) -> list[Basis]:
+        return _distinct([*self.theirs, *self.honest])
+
+
+class Lineage:
+    def __init__(self, replays: Replays, sources: Mapping[str, Basis]) -> None:
+        self._replays = replays
+        self._entries = {name: Entry([basis], seen=True) for name, basis in sources.items()}
+        self._charged: dict[tuple[Dataset | None, str], str] = {}
+
+    def bases(self, item_id: str) -> list[Basis]:
+        return self._entries[item_id].bases
+
+    def inputs(self, item: Item) -> list[tuple[Basis, ...]]:
+        """Every set of inputs that the student may have used, the likeliest first."""
+        return list(product(*map(self.bases, item.inputs)))
+
+    def record(self, item: Item, shown: Sequence[Basis], *, explained: bool, unread: bool) -> None:
+        """`shown` is what the hand-in gave for the item, if anything."""
+        parents = [self._entries[name] for name in item.inputs]
+        doubtful = {name: None for parent in parents for name in parent.unread}
+        entry = Entry([], list(shown), item, bool(shown))
+        entry.unread = () if shown else (*doubtful, *([item.id] if unread else []))
+        if item.step.free and item.step.marks:
+            entry.honest = [replace(basis, own_errors=frozenset()) for basis in shown]
+            entry.theirs = []
+        else:
+            entry.honest = self._derived(item, [parent.honest for parent in parents])
+            if not explained:
+                entry.theirs += self._derived(item, [p.theirs or p.honest for p in parents])
+        self._entries[item.id] = entry
+
+    def inputs_with_unseen_slips(self, item: Item) -> list[tuple[Basis, ...]]:
+        """Inputs with one mistake that the student's earlier files did not show."""
+        found = []
+        likeliest = [self.bases(name)[:1] for name in item.inputs]
+        for position, name in enumerate(item.inputs):
+            choices = [*likeliest[:position], self._slipped(name), *likeliest[position + 1 :]]
+            found += list(product(*choices))
+        return found
+
+    def charge(self, mistake: str, item: Item) -> str | None:
+        """Charge a mistake to this item, unless it was charged on this dataset: then say where."""
+        charged_at = self._charged.setdefault((item.dataset, mistake), item.id)
+        return None if charged_at == item.id else charged_at
+
+    def unread_before(self, item: Item) -> list[str]:
+        return [name for parent in item.inputs for name in self._entries[parent].unread]
+
+    def why_unknown(self, item: Item) -> Note:
+        return Note("input_unknown", {"earlier": self._unknown_choices(item)})
+
+    def _unknown_choices(self, item: Item) -> list[str]:
+        found: dict[str, None] = {}
+        for name in item.inputs:
+            if not (entry := self._entries[name]).bases and entry.item:
+                found |= dict.fromkeys(self._unknown_choices(entry.item) or [name])
+        return list(found)
+
+    def _derived(self, item: Item, inputs: Iterable[Sequence[Basis]]) -> list[Basis]:
+        runs = product(product(*inputs), item.step.ways())
+        return [self._replays.step(item, way, bases) for bases, way in islice(runs, _MOST_GUESSES)]
+
+    def _slipped(self, item_id: str) -> list[Basis]:
+        entry = self._entries[item_id]
+        if (item := entry.item) is None or not item.step.telling or not self.inputs(item):
+            return []
+        found = [
+            replace(
+                self._replays.step(item, {**way, **slip.way}, self.inputs(item)[0]),
+                slips=frozenset([Slip(item.id, slip.code)]),
+            )
+            for slip in item.step.slips()
+            for way in item.step.ways_to_slip()
+        ]
+        if not entry.seen:
+            earlier = product(self.inputs_with_unseen_slips(item), item.step.ways())
+            found += [self._replays.step(item, way, inputs) for inputs, way in earlier]
+        return found
+
+
+def _distinct(bases: Iterable[Basis]) -> list[Basis]:
+    """One basis for each key, in order. A value that honest work gives rests on no error."""
+    kept: dict[str, Basis] = {}
+    for basis in bases:
+        if basis.key not in kept or not basis.own_errors:
+            kept[basis.key] = basis
+    return list(kept.values())

@@ -1,0 +1,73 @@
+"""Synthetic students: hand-ins made by running the steps with chosen habits and mistakes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grader.engine.answer_files import files_for
+from grader.engine.evaluator import Evaluator
+from grader.model.findings import Finding, Result
+from grader.model.handin import File, HandIn
+from grader.steps.base import Item, Way
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What became of one convention or mistake, planted in every version of a step."""
+
+    items: tuple[Item, ...]
+    way: Way
+    mistake: str | None
+    result: Result
+
+    @property
+    def findings(self) -> list[Finding]:
+        planted = {item.id for item in self.items}
+        return [finding for finding in self.result.items if finding.id in planted]
+
+
+def work_through(evaluator: Evaluator, plan: Mapping[str, Way]) -> dict[str, Any]:
+    """Every item's value, when the items in `plan` are done that way and later ones follow on."""
+    values = {name: evaluator.reference(name) for name in evaluator.sources}
+    changed: set[str] = set()
+    for item in evaluator.assignment.items:
+        if item.id in plan or changed.intersection(item.inputs):
+            way = plan.get(item.id, next(iter(item.step.ways())))
+            values[item.id] = item.step.compute(*(values[name] for name in item.inputs), **way)
+            changed.add(item.id)
+        else:
+            values[item.id] = evaluator.reference(item.id)
+    return values
+
+
+def as_hand_in(student_id: str, files: Mapping[str, str]) -> HandIn:
+    return HandIn(student_id, tuple(File(name, text.encode()) for name, text in files.items()))
+
+
+def trials(evaluator: Evaluator, kind: str | None = None) -> Iterator[Trial]:
+    """Plant each accepted convention and each known mistake in turn, and mark the hand-in.
+
+    Only the dataset in question is handed in. A mistake that this data cannot show is left out.
+    """
+    steps: dict[int, list[Item]] = {}
+    for item in evaluator.assignment.marked:
+        if (
+            kind in (None, item.step.kind)
+            and item.step.write(item, evaluator.reference(item.id)) is not None
+        ):
+            steps.setdefault(id(item.step), []).append(item)
+    for items in steps.values():
+        step = items[0].step
+        ways = [*step.ways(), *step.costly_ways()]
+        planted: list[tuple[Way, str | None]] = [(way, None) for way in ways]
+        planted += [({**ways[0], **slip.way}, slip.code) for slip in step.slips()]
+        related = [item for item in evaluator.assignment.marked if item.dataset == items[0].dataset]
+        for way, mistake in planted:
+            try:
+                values = work_through(evaluator, {item.id: way for item in items})
+                files = files_for((item, values[item.id]) for item in related)
+            except (ValueError, TypeError, KeyError):
+                if mistake is None:
+                    raise
+                continue
+            yield Trial(tuple(items), way, mistake, evaluator.mark(as_hand_in("synthetic", files)))

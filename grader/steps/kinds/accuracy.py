@@ -1,0 +1,119 @@
+from collections.abc import Iterable
+from itertools import product
+from typing import ClassVar
+
+import numpy as np
+
+from grader.model.table import Table
+from grader.steps.base import Mistake, Way
+from grader.steps.shapes.percentage import Percentage, PercentageStep, Span, overlaps
+from grader.steps.ties import OTHER_KS, QUICK_RULES, RULES, Experiment, experiment
+from grader.steps.vocabulary import with_synonyms
+from grader_reference.nearest import Matrix
+from grader_reference.scaling import normalise
+
+_ROUNDINGS = ("none", "6 digits", "6 decimals", "5 decimals", "4 decimals", "3 decimals")
+_ROUNDING_REACH = 3  # points beyond the tie range, past which rounding is not worth replaying
+
+
+class Accuracy(PercentageStep):
+    """Leave-one-out accuracy of the nearest neighbour by Euclidean distance."""
+
+    conventions: ClassVar = {"ties": RULES, "rounding": _ROUNDINGS}
+    usual_names = with_synonyms("accuracy")
+    mistakes = (
+        Mistake("error_rate", slip="error"),
+        Mistake("self_neighbour", slip="self"),
+        Mistake("class_in_distance", slip="class"),
+        Mistake("wrong_k", k=5),
+        Mistake("tool_normalised", slip="rescaled"),
+        Mistake("self_neighbour", slip="self, other ties", rare=True),
+        *(Mistake("wrong_k", k=k, rare=True) for k in OTHER_KS),
+    )
+
+    def ways(self) -> Iterable[Way]:
+        rules = [rule for rule in self.accepted("ties") if rule in QUICK_RULES]
+        return [
+            self._way(rule, self.accepted("rounding")[0]) for rule in rules or self.accepted("ties")
+        ]
+
+    def costly_ways(self) -> Iterable[Way]:
+        # Searches and refits take seconds, so on rounded data only the default search is run.
+        first = self.accepted("rounding")[0]
+        every = product(self.accepted("rounding"), self.accepted("ties"))
+        usual = (*QUICK_RULES, "scikit-learn")
+        ways = [self._way(rule, way) for way, rule in every if way == first or rule in usual]
+        quick = list(self.ways())
+        return [way for way in ways if way not in quick]
+
+    def ways_to_slip(self) -> Iterable[Way]:
+        return [{}]
+
+    def _way(self, ties: str, rounding: str) -> Way:
+        return {"ties": ties} | ({} if rounding == "none" else {"rounding": rounding})
+
+    def compute(  # type: ignore[override]
+        self,
+        table: Table,
+        *,
+        ties: str = "first",
+        rounding: str = "none",
+        slip: str = "",
+        k: int = 1,
+    ) -> Percentage:
+        exact = experiment(table.numbers, table.classes)
+        if slip or k != 1:
+            return _mistaken(table, exact, slip, k)
+
+        def run() -> Experiment:
+            if rounding == "none":
+                return exact
+            return experiment(_rounded(table.numbers, rounding), table.classes)
+
+        def gives(wanted: Span) -> bool:
+            reach = exact.bounds[0] - _ROUNDING_REACH, exact.bounds[1] + _ROUNDING_REACH
+            return overlaps(wanted, reach) and run().gives(ties, wanted)
+
+        return Percentage(lambda: run().typical(ties), gives, lambda: exact.bounds)
+
+
+def _mistaken(table: Table, exact: Experiment, slip: str, k: int) -> Percentage:
+    """A slip may come with any tie rule, so each gives several figures."""
+
+    def run() -> Experiment:
+        if slip == "class":
+            return experiment(np.column_stack([exact.values, exact.codes]), table.classes)
+        if slip == "rescaled":
+            return experiment(normalise(exact.values, "min-max"), table.classes)
+        return exact
+
+    def with_self() -> list[float]:
+        first, *others = exact.nearest.including_self()
+        return [first, 100] if slip == "self" else others
+
+    def gives(wanted: Span) -> bool:
+        if k != 1:
+            return k < len(exact.codes) and overlaps(wanted, (exact.with_k(k),) * 2)
+        if slip.startswith("self"):
+            return overlaps(wanted, *((figure, figure) for figure in with_self()))
+        if slip == "error":
+            wanted = 100 - wanted[1], 100 - wanted[0]
+        return any(run().gives(rule, wanted) for rule in (*QUICK_RULES, "scikit-learn"))
+
+    def model() -> float:
+        if k != 1:
+            return exact.with_k(k)
+        if slip.startswith("self"):
+            return with_self()[0]
+        return abs(100 * (slip == "error") - run().typical("first"))
+
+    return Percentage(model, gives)
+
+
+def _rounded(values: Matrix, rounding: str) -> Matrix:
+    places, unit = rounding.split()
+    if unit == "decimals":
+        return values.round(int(places))
+    magnitude = np.floor(np.log10(np.abs(values), out=np.zeros_like(values), where=values != 0))
+    scale = 10.0 ** np.clip(int(places) - 1 - magnitude, -20, 20)
+    return np.asarray(np.rint(values * scale) / scale)
