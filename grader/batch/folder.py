@@ -15,6 +15,7 @@ RESULTS = "results.json"
 GRADES = "grades.csv"
 FEEDBACK = "feedback"
 LOCK = ".grader-lock"
+LOCK_WAIT = 3.0  # seconds, in which the workers of a killed run notice and go
 SCRATCH = ".grader-work"  # on the same disk as the rest, so that finished files move in one step
 
 
@@ -38,8 +39,7 @@ def locked(out: Path) -> Iterator[None]:
     """One run at a time. The system frees the lock however the run ends."""
     out.mkdir(parents=True, exist_ok=True)
     try:
-        # The wait lets the workers of a killed run notice and go.
-        held = FileLock(out / LOCK).acquire(timeout=3)
+        held = FileLock(out / LOCK).acquire(timeout=LOCK_WAIT)
     except Timeout:
         raise GraderError(f"Another run is writing to {out}. Wait until it ends.") from None
     with held:

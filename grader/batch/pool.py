@@ -46,7 +46,7 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.stop()
+        self._pool.stop()  # type: ignore[no-untyped-call]
         # Nothing wanted is running now, and a worker stuck in native code ignores a polite signal.
         for worker in self._living():
             _kill(worker)

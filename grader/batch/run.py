@@ -42,9 +42,9 @@ def mark_class(
     assignment, out = assignment.resolve(), out.resolve()
     folder.check_apart(out, submissions)
     source = Source.at(assignment)
+    if out.parent == submissions.resolve():
+        out.mkdir(exist_ok=True)  # so that the first run lists the folder as later ones will
     intake = read_class(submissions, roster, attempts=attempts, layout=layout, ignore=[out])
-    if not intake.submissions:
-        raise GraderError(f"{submissions} holds no hand-ins.")
 
     with folder.locked(out), open_marks(out, create=True) as marks:
         if not again and (summary := _if_up_to_date(marks, source, intake, pdf=pdf, marking=True)):

@@ -98,7 +98,8 @@ def mark(
 ) -> Record:
     paths = [file.path for file in hand_in.files] + [each.path for each in hand_in.problems]
     result = evaluator_for(source).mark(hand_in, corrections)
-    return Record(submission, result, paths=tuple(dict.fromkeys(paths)))
+    content = digest(hand_in.id, paths, [file.digest for file in hand_in.files])
+    return Record(submission, result, paths=tuple(dict.fromkeys(paths)), content=content)
 
 
 def reached(job: Job) -> Record | None:
@@ -111,7 +112,8 @@ def reached(job: Job) -> Record | None:
 def failed(job: Job, cause: str) -> Record:
     note = Note("marking_failed", {"cause": cause})
     result = evaluator_for(job.source).all_for_review(job.submission.id, note)
-    return Record(job.submission, result, failure=cause)
+    content = digest(job.submission.id, job.submission.fingerprint)
+    return Record(job.submission, result, failure=cause, content=content)
 
 
 def entry(source: Source, record: Record) -> str:

@@ -3,6 +3,7 @@
 import getpass
 import os
 import signal
+import sys
 import time
 import webbrowser
 from contextlib import suppress
@@ -44,7 +45,7 @@ def command(out: Path, marker: str | None, hide_names: bool, port: int, no_brows
         suppress(KeyboardInterrupt),
     ):
         click.echo(f"Review at {address}\nMarks are saved as you go. Press Ctrl-C when you finish.")
-        if not no_browser and click.get_text_stream("stdout").isatty():
+        if not no_browser and sys.stdout.isatty():
             webbrowser.open(address)
         while True:
             time.sleep(3600)

@@ -22,6 +22,7 @@ SCHEMA = (
         marked_from TEXT NOT NULL DEFAULT '',
         failure TEXT NOT NULL DEFAULT '',
         paths TEXT NOT NULL DEFAULT '[]',  -- of the files in the hand-in
+        content TEXT NOT NULL DEFAULT '',
         result TEXT,  -- without its findings
         published_from TEXT NOT NULL DEFAULT '',
         files TEXT NOT NULL DEFAULT '[]',

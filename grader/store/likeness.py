@@ -1,17 +1,20 @@
-"""When two findings are the same: over time for one student, and across the class."""
+"""When two findings are the same: over time for one student, and across the class.
+
+`content` is a digest of the whole hand-in, with its student's id.
+"""
 
 from grader.model.findings import Finding, Verdict
-from grader.model.people import Submission
 from grader.store.codec import digest
 
 
-def basis(finding: Finding, submission: Submission) -> str:
+def basis(finding: Finding, content: str) -> str:
     """What a manual mark rests on. The mark is flagged when this changes."""
-    answer = finding.evidence if _digested(finding) else submission.fingerprint
+    known = _digested(finding) or finding.verdict is Verdict.MISSING
+    answer = finding.evidence if known else content
     return digest(answer, finding.verdict, finding.out_of)
 
 
-def likeness(finding: Finding, submission: Submission) -> str:
+def likeness(finding: Finding, content: str) -> str:
     """Equal for findings on one item that a single decision can settle."""
     outcome = (finding.verdict, finding.mistakes)
     if finding.verdict.credited:
@@ -21,7 +24,7 @@ def likeness(finding: Finding, submission: Submission) -> str:
     if finding.verdict is Verdict.MISSING:
         return digest(outcome, [note.code for note in finding.notes])
     if not _digested(finding):
-        return digest(outcome, submission.id, submission.fingerprint)
+        return digest(outcome, content)
     # The same answer to a different question, as with other chosen fields, is another finding.
     question = ([(note.code, note.expected) for note in finding.notes], finding.expected)
     return digest(outcome, finding.evidence, question)

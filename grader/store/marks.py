@@ -43,6 +43,7 @@ class Record:
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     failure: str = ""  # why the hand-in could not be marked at all
     paths: tuple[str, ...] = ()  # of its files
+    content: str = ""  # a digest of them, which copying the download does not change
 
     def under(self, decided: Decided) -> "Record":
         rulings = {}
@@ -50,8 +51,8 @@ class Record:
             ruling = decided.rubric.ruling(
                 decided.decisions.get(finding.id),
                 finding.id,
-                basis(finding, self.submission),
-                likeness(finding, self.submission),
+                basis(finding, self.content),
+                likeness(finding, self.content),
             )
             if ruling:
                 rulings[finding.id] = ruling
@@ -132,8 +133,9 @@ class Marks:
         return [student for (student,) in rows]
 
     def record(self, student: str, rubric: Rubric | None = None) -> Record:
-        submission, result, failure, paths = self.sql(
-            "SELECT submission, result, failure, paths FROM students WHERE id = ?", (student,)
+        submission, result, failure, paths, content = self.sql(
+            "SELECT submission, result, failure, paths, content FROM students WHERE id = ?",
+            (student,),
         ).fetchone()
         rubric = rubric or self.rubric()
         decisions = self.decisions(student)
@@ -148,7 +150,12 @@ class Marks:
                 rulings[item] = ruling
         automatic = replace(from_json(Result, result), items=tuple(findings))
         return Record(
-            from_json(Submission, submission), automatic, rulings, failure, tuple(json.loads(paths))
+            from_json(Submission, submission),
+            automatic,
+            rulings,
+            failure,
+            tuple(json.loads(paths)),
+            content,
         )
 
     def save_automatic(self, record: Record, marked_from: str) -> None:
@@ -157,9 +164,9 @@ class Marks:
         heading, paths = to_json(replace(result, items=())), to_json(record.paths)
         with self.transaction():
             self.sql(
-                "UPDATE students SET result = ?, marked_from = ?, failure = ?, paths = ? "
-                "WHERE id = ?",
-                (heading, marked_from, record.failure, paths, submission.id),
+                "UPDATE students SET result = ?, marked_from = ?, failure = ?, paths = ?, "
+                "content = ? WHERE id = ?",
+                (heading, marked_from, record.failure, paths, record.content, submission.id),
             )
             self.sql("DELETE FROM findings WHERE student = ?", (submission.id,))
             for finding in result.items:
@@ -170,8 +177,8 @@ class Marks:
                         finding.id,
                         finding.verdict,
                         finding.marks,
-                        basis(finding, submission),
-                        likeness(finding, submission),
+                        basis(finding, record.content),
+                        likeness(finding, record.content),
                         to_json(finding),
                     ),
                 )

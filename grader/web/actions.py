@@ -137,7 +137,7 @@ class Correct(OnStudents):
             if correction:
                 raise GraderError("Choose a file or type the answer, but not both.")
             correction = Correction(file=marks.record(row.student.id).path(self.file))
-        after = correction and to_json(correction)
+        after = to_json(correction) if correction else None
         write = Write(Kind.CORRECTION, row.student.id, item.id, row.saved_correction, after)
         return "reading corrected" if correction else "correction removed", [write]
 

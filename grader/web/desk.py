@@ -172,13 +172,14 @@ class Desk:
             return
         # A correction and the marks that follow from it are saved together, or not at all.
         with folder.locked(self.out):
-            source, submission = check_current(marks), marks.record(fix.scope).submission
+            source, stored = check_current(marks), marks.record(fix.scope)
+            submission = stored.submission
             corrections = marks.corrections(fix.scope)
             corrections.pop(fix.name, None)
             if fix.after:
                 corrections[fix.name] = from_json(Correction, fix.after)
             record = self._marker.call(jobs.mark_again, (source, submission, corrections))
-            if record.paths != marks.record(fix.scope).paths:
+            if record.content != stored.content and not stored.failure:
                 raise GraderError("The hand-in has been moved or changed. Run `grader mark` again.")
             with marks.transaction():
                 changes.commit(marks, self.who, what, writes, undoes)
