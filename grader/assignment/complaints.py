@@ -82,7 +82,7 @@ def _written(location: tuple[int | str, ...], values: Any, *, missing: bool) -> 
             path.append(part)
         else:
             return [*path, location[-1]] if missing else path
-        values = values[part]  # type: ignore[index]
+        values = values[part]
     return path
 
 

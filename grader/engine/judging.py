@@ -170,7 +170,7 @@ class Judge:
         return Judgement(Verdict.WRONG, (*notes, *fit.match.notes), tuple(codes), matched=fit.basis)
 
     def _charged_once(self, fit: Fit, codes: Sequence[str], **facts: Any) -> Judgement:
-        """A table's mistake costs marks where it first shows. Later tables with it follow through."""
+        """A mistake costs marks where it first shows. Later tables with it follow through."""
         charged_at = {code: self.lineage.charge(code, self.item) for code in codes}
         fit = replace(fit, basis=replace(fit.basis, slips=frozenset()))
         if new := [code for code in codes if charged_at[code] is None]:

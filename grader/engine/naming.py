@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from grader.steps.base import Item
+from grader.steps.base import Dataset, Item
 from grader.steps.vocabulary import first_named, named, squash, with_synonyms
 
 EXACT = 1.0
@@ -28,9 +28,9 @@ class Names:
         }
         self._kinds = {item.step.id: item.step.usual_names for item in items}
         self._stems = {squash(item.stem) for item in items}
-        self._places: dict[str, set[str | None]] = {}
+        self._places: dict[str, set[Dataset | None]] = {}
         for item in items:
-            self._places.setdefault(item.step.id, set()).add(item.dataset and item.dataset.id)
+            self._places.setdefault(item.step.id, set()).add(item.dataset)
 
     def scores(self, path: str, tab: str, items: Sequence[Item]) -> list[float]:
         *folders, name = PurePosixPath(path).parts

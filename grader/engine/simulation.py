@@ -1,6 +1,7 @@
 """Synthetic students: hand-ins made by running the steps with chosen habits and mistakes."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,13 +28,19 @@ class Trial:
 
 
 def work_through(evaluator: Evaluator, plan: Mapping[str, Way]) -> dict[str, Any]:
-    """Every item's value, when the items in `plan` are done that way and later ones follow on."""
+    """Each item's value, when the items in `plan` are done that way and later ones follow on.
+
+    An item is left out if an earlier mistake makes it impossible.
+    """
     values = {name: evaluator.reference(name) for name in evaluator.sources}
     changed: set[str] = set()
     for item in evaluator.assignment.items:
+        if not all(name in values for name in item.inputs):
+            continue
         if item.id in plan or changed.intersection(item.inputs):
             way = plan.get(item.id, next(iter(item.step.ways())))
-            values[item.id] = item.step.compute(*(values[name] for name in item.inputs), **way)
+            with suppress(ValueError):
+                values[item.id] = item.step.compute(*(values[name] for name in item.inputs), **way)
             changed.add(item.id)
         else:
             values[item.id] = evaluator.reference(item.id)
@@ -63,11 +70,8 @@ def trials(evaluator: Evaluator, kind: str | None = None) -> Iterator[Trial]:
         planted += [({**ways[0], **slip.way}, slip.code) for slip in step.slips()]
         related = [item for item in evaluator.assignment.marked if item.dataset == items[0].dataset]
         for way, mistake in planted:
-            try:
-                values = work_through(evaluator, {item.id: way for item in items})
-                files = files_for((item, values[item.id]) for item in related)
-            except (ValueError, TypeError, KeyError):
-                if mistake is None:
-                    raise
+            values = work_through(evaluator, {item.id: way for item in items})
+            if items[0].id not in values:
                 continue
+            files = files_for((item, values[item.id]) for item in related if item.id in values)
             yield Trial(tuple(items), way, mistake, evaluator.mark(as_hand_in("synthetic", files)))

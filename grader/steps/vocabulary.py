@@ -18,6 +18,7 @@ _SCALED = (
     "scaling",
     "standardised",
 )
+_NOT = ("un", "non", "not", "no", "without", "before")
 
 # Everyday synonyms for words that step ids and versions are made of. An assignment adds its own
 # with `aliases`.
@@ -29,7 +30,7 @@ SYNONYMS: Mapping[str, tuple[str, ...]] = {
     ),
     "original": (
         *("orig", "raw", "unchanged", "unmodified", "before", "as is"),
-        *(f"{no} {word}" for no in ("un", "non", "not", "no", "without", "before") for word in _SCALED),
+        *(f"{no} {word}" for no in _NOT for word in _SCALED),
     ),
     "twoclass": ("2 class", "two classes", "2 classes", "binary", "binarised"),
     "reduced": (

@@ -7,5 +7,4 @@ from support.small import small_coursework
 def test_conventions_are_credited_and_mistakes_named_once():
     evaluators = [small_coursework(seed) for seed in (1, 2)]
     named = set().union(*map(plant_everything, evaluators))
-    # Kept columns are off by one only against a choice stated in the report.
-    assert all_mistakes(evaluators[0]) - named == {("reduce", "fields_off_by_one")}
+    assert named >= all_mistakes(evaluators[0])

@@ -52,7 +52,7 @@ class Accuracy(PercentageStep):
     def _way(self, ties: str, rounding: str) -> Way:
         return {"ties": ties} | ({} if rounding == "none" else {"rounding": rounding})
 
-    def compute(  # type: ignore[override]
+    def compute(
         self,
         table: Table,
         *,

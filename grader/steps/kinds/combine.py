@@ -10,7 +10,7 @@ class Combine(TableStep):
 
     takes = ("the table with the fields", "the table with the class")
 
-    def compute(self, with_fields: Table, with_class: Table) -> Table:  # type: ignore[override]
+    def compute(self, with_fields: Table, with_class: Table) -> Table:
         counts = len(with_fields.fields), len(with_class.fields)
         if abs(counts[0] - counts[1]) > 1:
             raise CannotApply(

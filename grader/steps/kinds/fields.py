@@ -18,7 +18,7 @@ Choice = tuple[int, ...]  # field numbers, from 1
 
 
 class Fields(Step[Choice, Choice]):
-    """The student chooses the fields that tell the classes apart best. Any choice earns the mark."""
+    """The student chooses the fields that best tell the classes apart. Any choice is credited."""
 
     free = True
     in_report = True
@@ -28,7 +28,7 @@ class Fields(Step[Choice, Choice]):
     among: list[int | str] | None = None
     """The fields from which the model answer takes the best, if not all."""
 
-    def compute(self, table: Table) -> Choice:  # type: ignore[override]
+    def compute(self, table: Table) -> Choice:
         pool = [table.position(field) for field in self.among or range(1, len(table.names) + 1)]
         if len(pool) < self.count:
             raise CannotApply(f"there are only {len(pool)} fields to choose from: lower `count`")

@@ -37,7 +37,7 @@ class ClassHistograms(HistogramStep):
     def ways_to_slip(self) -> Iterable[Way]:
         return [{"range": span, "closed": "either"} for span in self.accepted("range")]
 
-    def compute(  # type: ignore[override]
+    def compute(
         self,
         table: Table,
         *,

@@ -37,7 +37,7 @@ class Normalise(TableStep):
         other = "divided_by_max" if self.method == "z-score" else "divided_by_variance"
         return [slip for slip in self.mistakes if slip.code != other]
 
-    def compute(  # type: ignore[override]
+    def compute(
         self,
         table: Table,
         *,

@@ -32,7 +32,7 @@ class Prepare(TableStep):
             if "dropping" not in slip.way or self.drop or self.keep:
                 yield slip
 
-    def compute(  # type: ignore[override]
+    def compute(
         self, table: Table, *, first_row: int = 0, gaps: str | None = None, dropping: bool = True
     ) -> Table:
         if first_row:

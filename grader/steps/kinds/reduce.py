@@ -14,7 +14,7 @@ class Reduce(TableStep):
     takes = ("a table", "a choice of fields")
     mistakes = (Mistake("fields_off_by_one", shift=1), Mistake("fields_off_by_one", shift=-1))
 
-    def compute(self, table: Table, fields: Sequence[int], *, shift: int = 0) -> Table:  # type: ignore[override]
+    def compute(self, table: Table, fields: Sequence[int], *, shift: int = 0) -> Table:
         return table.keep_fields(table.position(field + shift) for field in fields)
 
     def likeness(self, sheet: Sheet, expected: Table, inputs: Sequence[Any]) -> float:

@@ -35,7 +35,7 @@ class TwoClass(TableStep):
     def slips(self) -> Iterable[Mistake]:
         return self.mistakes[self.above is None :]
 
-    def compute(  # type: ignore[override]
+    def compute(
         self,
         table: Table,
         *,

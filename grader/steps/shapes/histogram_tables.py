@@ -12,8 +12,10 @@ _ROLES = {
     "field": ("field", "feature", "attribute", "attr", "column", "variable", "name"),
     "class": ("class", "label", "target", "group"),
     "bin": ("bin", "bucket", "interval", "range"),
-    "edge": ("edge", "edges", "low", "high", "lower", "upper", "left", "right", "from", "to", "min", "max", "start", "end", "mid", "centre", "center"),
-    "height": ("count", "counts", "frequency", "freq", "n", "share", "proportion", "density", "height", "value", "percent"),
+    "edge": ("edge", "edges", "low", "high", "lower", "upper", "left", "right",
+             "from", "to", "min", "max", "start", "end", "mid", "centre", "center"),
+    "height": ("count", "counts", "frequency", "freq", "n", "share", "proportion",
+               "density", "height", "value", "percent"),
     "dataset": ("dataset", "data set"),
 }  # fmt: skip
 _CLASS_IN_LABEL = re.compile(r"(?:class|label|(?<![a-z])c)[\s_=:.-]*(\w+)", re.IGNORECASE)
