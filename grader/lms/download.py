@@ -122,7 +122,7 @@ class _Zip:
             # A folder is kept, with its slash, so that an empty hand-in still gets a result.
             slash = "/" if info.filename.endswith(("/", "\\")) else ""
             if info.filename.strip("./\\"):
-                members.append((archives._zip_path(info) + slash, info))
+                members.append((archives.zip_path(info) + slash, info))
         self._members = sorted(members, key=lambda member: member[0])
         self._names = [name for name, _ in self._members]
 
@@ -143,9 +143,9 @@ class _Zip:
         found = self._within(name)
         if not found and not self._between(f"{name}/", f"{name}0"):
             raise Unreadable("it is no longer in the download")
-        return archives._without_litter(
+        return archives.without_litter(
             archives.Entry(
-                path, info.file_size, partial(archives._read_zipped, self._archive, info)
+                path, info.file_size, partial(archives.read_zipped, self._archive, info)
             )
             for path, info in found
         )

@@ -13,7 +13,7 @@ NAME_LENGTH = 1_000  # characters in a file's path
 
 ROWS = 1_100_000  # in one table: a full spreadsheet fits
 COLUMNS = 20_000
-CELLS = 10_000_000  # in one file
+CELLS = 5_000_000  # in one file
 TABS = 500
 LINE_LENGTH = 5 * MB  # characters
 

@@ -114,8 +114,8 @@ def zip_entries(stream: IO[bytes]) -> list[Entry]:
     """The files in a zip, litter left out. Keep `stream` open while reading them."""
     with _explained():
         archive = _open_zip(stream)
-    return _without_litter(
-        Entry(_zip_path(info), info.file_size, partial(_read_zipped, archive, info))
+    return without_litter(
+        Entry(zip_path(info), info.file_size, partial(read_zipped, archive, info))
         for info in archive.infolist()
         if not info.filename.endswith(("/", "\\"))
     )
@@ -166,7 +166,7 @@ def folder_entries(folder: Path) -> list[Entry]:
                 entries.append(file_entry(target, name))
             elif target == child:  # a linked folder is listed under its real name
                 waiting.append(child)
-    return _without_litter(sorted(entries, key=lambda entry: entry.path))
+    return without_litter(sorted(entries, key=lambda entry: entry.path))
 
 
 def file_entry(path: Path, name: str) -> Entry:
@@ -194,7 +194,7 @@ def environment_prefixes(paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(folder + part for folder in folders[:20] for part in parts)
 
 
-def _without_litter(entries: Iterable[Entry]) -> list[Entry]:
+def without_litter(entries: Iterable[Entry]) -> list[Entry]:
     kept = [entry for entry in entries if not is_litter(entry.path)]
     environments = environment_prefixes(entry.path for entry in kept)
     return [entry for entry in kept if not entry.path.startswith(environments)]
@@ -252,7 +252,7 @@ def _open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     return zipfile.ZipFile(stream)
 
 
-def _zip_path(info: zipfile.ZipInfo) -> str:
+def zip_path(info: zipfile.ZipInfo) -> str:
     name = info.filename
     if not info.flag_bits & 0x800:  # macOS and Linux write UTF-8 names without setting this flag
         with suppress(UnicodeError):
@@ -260,7 +260,7 @@ def _zip_path(info: zipfile.ZipInfo) -> str:
     return clean_path(name)
 
 
-def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+def read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & 0x41:
         raise Unreadable("it is encrypted")
     if stat.S_ISLNK(info.external_attr >> 16):

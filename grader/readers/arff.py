@@ -42,10 +42,11 @@ def read_arff(path: str, text: str) -> Sheet:
         rows = Rows.of(_rows(text, start, attributes))
         if not rows.cells:
             raise Unreadable("it has no rows after @data")
-        frame = to_frame(rows.cells, rows.lines, semicolons=False)
+        if frame is None:
+            frame = to_frame(rows.cells, rows.lines, semicolons=False)
+            _check_numbers(frame, text, start, attributes)
         if frame.size <= limits.GRID_CELLS:
-            grid = Rows([header, *rows.cells]).grid()
-    _check_numbers(frame, text, start, attributes)
+            grid = Rows([header, *rows.cells], separator=",").grid()
     return Sheet(path, frame, header, (relation,) if relation else (), grid=grid)
 
 

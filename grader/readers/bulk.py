@@ -7,6 +7,7 @@ after them this gives up, and the general reader takes the whole file and explai
 import codecs
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,23 +20,24 @@ from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
 from grader.readers.cells import MISSING, as_text, assemble, is_word, styled_numbers
-from grader.readers.delimited import SPACES, split_text
+from grader.readers.delimited import SPACES, split_line, split_text
 from grader.readers.layout import Layout, Rows, find_layout
 from grader.readers.text import to_text
 
 _HEAD_LINES = (10, 80)  # the second is tried if titles and comments fill the first
 _HEAD_BYTES = limits.LINE_LENGTH
 _ENOUGH_ROWS = 6
+_WORTHWHILE_BYTES = 4_000
 _ARFF = re.compile(r"\A%.*\n%|^[ \t]*@", re.MULTILINE)
 _PADDING = re.compile(rb"  |\n | \r?\n|\t")
-_BLANKS = bytes.maketrans(b"\t\r", b"  ")
+_BLANKS = bytes.maketrans(b"\t\r", b" \n")
 # What the general reader would trim, unquote, compose or take as a remark.
 _UNTIDY = r"""^[\s\pZ"'#%/\[(]|[\s\pZ\])]$|[\pC\pM−]"""
 
 
 def read_regular(path: str, data: bytes) -> Sheet | None:
-    """A table in UTF-8 that is too long to have a grid, or None if this is anything else."""
-    if len(data) <= limits.GRID_CELLS or (found := _read_head(data)) is None:
+    """A table in UTF-8 that is long and regular, or None if this is anything else."""
+    if len(data) < _WORTHWHILE_BYTES or (found := _read_head(data)) is None:
         return None
     rows, layout, starts = found
     body = [rows.cells[i] for i in layout.body]
@@ -53,16 +55,21 @@ def read_regular(path: str, data: bytes) -> Sheet | None:
     if separator == SPACES and _PADDING.search(b"\n" + data[start : starts[-1]]):
         rest = _single_spaced(rest)
     batch = parse(rest, width, words, decimal, delimiter=separator)
-    if batch is None or len(batch) * len(kept) <= limits.GRID_CELLS:
+    if batch is None:
         return None
     if any(batch[j].null_count < len(batch) for j in range(width) if j not in kept):
         return None
     if any(_is_untidy(batch[j]) for j in words):
         return None
     frame = assemble(batch if len(kept) == width else batch.select(list(kept)))
-    if _has_blank_row(batch, frame, [j - kept[0] for j in kept if j not in words]):
+    if _has_blank_row(frame, [j - kept[0] for j in kept if j not in words]):
         return None
-    return Sheet(path, frame, layout.header, layout.titles)
+    sheet = Sheet(path, frame, layout.header, layout.titles)
+    if frame.size > limits.GRID_CELLS or len(data) > limits.TEXT_CHARACTERS:
+        return sheet
+    lines = to_text(data[starts[-1] :]).split("\n")
+    rows.cells += [split_line(line, separator) for line in lines if line.strip()]
+    return replace(sheet, grid=rows.grid(), text=to_text(data))
 
 
 def parse(
@@ -81,23 +88,23 @@ def parse(
     types = dict.fromkeys(names, pa.float64()) | {str(j): pa.string() for j in words}
     if dialect.get("delimiter") == SPACES:
         missing -= {""}  # two spaces in a row are padding, or a fault
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, column_names=names, block_size=len(data) + 1
-            ),
-            pyarrow.csv.ParseOptions(**dialect),
-            pyarrow.csv.ConvertOptions(
-                column_types=types,
-                null_values=list(missing),
-                strings_can_be_null=True,
-                decimal_point=decimal,
-            ),
+    reading = pyarrow.csv.ReadOptions(
+        use_threads=False, block_size=len(data) + 1, column_names=names
+    )
+    # Looking out for missing values costs a tenth of the time, and most tables have none.
+    for markers in ([], list(missing)):
+        converting = pyarrow.csv.ConvertOptions(
+            column_types=types, null_values=markers, strings_can_be_null=True, decimal_point=decimal
         )
-    except pa.ArrowInvalid:
-        return None
-    return next(iter(table.combine_chunks().to_batches()), None)
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data), reading, pyarrow.csv.ParseOptions(**dialect), converting
+            )
+        except pa.ArrowInvalid:
+            continue
+        if markers or all(missing.isdisjoint(table[j].unique().to_pylist()) for j in words):
+            return next(iter(table.combine_chunks().to_batches()), None)
+    return None
 
 
 def _read_head(data: bytes) -> tuple[Rows, Layout, list[int]] | None:
@@ -146,8 +153,8 @@ def _is_untidy(words: Any) -> bool:
     return bool(pc.any(pc.match_substring_regex(distinct, _UNTIDY)).as_py())
 
 
-def _has_blank_row(batch: Any, frame: pd.DataFrame, numeric: list[int]) -> bool:
+def _has_blank_row(frame: pd.DataFrame, numeric: list[int]) -> bool:
     """Whether some row has no number at all, and so may be a blank row or a footer."""
-    if sum(column.null_count > 0 for column in batch.columns) < len(numeric):
+    if not np.isnan(frame[numeric[0]].to_numpy()).any():
         return False
     return bool(frame[numeric].isna().all(axis=1).any())

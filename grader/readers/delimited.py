@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from grader.model import limits
 from grader.model.errors import Unreadable
@@ -40,6 +40,9 @@ def split_text(text: str) -> Rows:
     separator = declared[1] if declared else "|" if is_markdown else _best_separator(lines)
     if separator not in (SPACES, _GAPS):
         limits.check(text.count(separator), limits.CELLS, "cells")
+    elif len(text) > 2 * limits.CELLS:
+        for count in accumulate(len(line.split()) for line in lines):
+            limits.check(count, limits.CELLS, "cells")
     if is_markdown:
         lines = [_without_markup(line) for line in lines]
     if separator == SPACES and _has_empty_cells(lines):
@@ -78,7 +81,7 @@ def _best_separator(lines: list[str]) -> str:
     for separator in _SEPARATORS:
         marks = (separator, "\t") if separator.isspace() else (separator,)
         if any(mark in line for line in sample for mark in marks):
-            width, score = usual_width(_split_line(line, separator) for line in sample)
+            width, score = usual_width(split_line(line, separator) for line in sample)
             if width > 1 and score > to_beat:
                 # Prose has commas and spaces too, so a title must not tip the balance to them.
                 best, to_beat = (
@@ -108,6 +111,8 @@ def _is_one_column(lines: list[str]) -> bool:
 def _has_empty_cells(lines: list[str]) -> bool:
     """pandas, told to separate by a space, writes a missing value as two spaces in a row."""
     filled = [line for line in lines if line]
+    if not any("  " in f" {line} " for line in filled):
+        return False
     if len({line.count(" ") for line in filled}) > 1 or any('"' in line for line in filled):
         return False
     full = sum(len(line.split()) == line.count(" ") + 1 for line in filled)
@@ -117,7 +122,7 @@ def _has_empty_cells(lines: list[str]) -> bool:
 def _split(lines: list[str], separator: str, *, whole: bool) -> Iterator[tuple[int, list[str]]]:
     """Number and split the lines. With `whole`, a quoted cell may run over several."""
     if not whole or len(separator) > 1 or separator == SPACES or not any('"' in s for s in lines):
-        yield from ((n, _split_line(line, separator)) for n, line in enumerate(lines, 1))
+        yield from ((n, split_line(line, separator)) for n, line in enumerate(lines, 1))
         return
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
@@ -125,7 +130,7 @@ def _split(lines: list[str], separator: str, *, whole: bool) -> Iterator[tuple[i
         yield reader.line_num, [cell.strip() for cell in row]
 
 
-def _split_line(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     most = limits.COLUMNS  # splitting one more than this is enough to have the row refused
     if separator == _GAPS:
         return _GAP.split(line.strip(), most)
@@ -156,6 +161,6 @@ def _rejoin_names(rows: Rows, lines: list[str]) -> None:
         if len(row) == width:
             break
         line = lines[rows.lines[i] - 1]
-        for names in (_split_line(line, _GAPS), _split_line(line, ",")):
+        for names in (split_line(line, _GAPS), split_line(line, ",")):
             if len(row) > len(names) >= max(width - 1, 2) or len(names) == width:
                 rows.cells[i] = names

@@ -13,6 +13,7 @@ def json_rows(text: str) -> Rows | None:
     if text[:100].lstrip()[:1] not in ("{", "["):
         return None
     limits.check(text.count(","), limits.CELLS, "cells")
+    limits.check(text.count("[") + text.count("{"), limits.ROWS, "rows")
     try:
         value = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
         return Rows.of(enumerate(_table(value), 1))
@@ -21,6 +22,7 @@ def json_rows(text: str) -> Rows | None:
 
 
 def _table(value: Any) -> Iterator[list[str]]:
+    limits.check(len(value), limits.ROWS, "rows")
     members = _members(value)
     records = [member for _, member in members]
     if records and all(isinstance(record, dict) and _is_flat(record) for record in records):
@@ -51,7 +53,8 @@ def _members(value: Any) -> list[tuple[list[str], Any]]:
 
 
 def _is_flat(value: Any) -> bool:
-    return not any(isinstance(member, dict | list) for _, member in _members(value))
+    members = value.values() if isinstance(value, dict) else value
+    return not any(isinstance(member, dict | list) for member in members)
 
 
 def _text(value: Any) -> str:

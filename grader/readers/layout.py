@@ -1,10 +1,10 @@
 """Find the table among a sheet's rows: which are titles, which is the header, which are data."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import cast
 
 import pandas as pd
 
@@ -57,9 +57,10 @@ class Rows:
 
     def grid(self) -> tuple[tuple[str, ...], ...]:
         """Every row as text, less the columns at either side that are empty throughout."""
-        start = min((_indent(row) for row in self.cells), default=0)
-        end = max((_used(row) for row in self.cells), default=0)
-        return tuple(tuple(map(as_text, row[start:end])) for row in self.cells)
+        span = _span(self.cells)
+        if self.separator:  # split from text, so there are no numbers to write out
+            return tuple(tuple(row[span]) for row in cast(list[list[str]], self.cells))
+        return tuple(tuple(map(as_text, row[span])) for row in self.cells)
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def to_sheet(path: str, rows: Rows, *, tab: str = "", text: str = "") -> Sheet:
         if not (grid or text):
             raise Unreadable("its rows differ in length, so it is not a table")
         return Sheet(path, pd.DataFrame(), tab=tab, grid=grid, text=text)
-    body = [rows.cells[i][layout.columns] for i in layout.body]
+    body = [rows.cells[i] for i in layout.body]
+    if set(map(len, body)) != {layout.columns.stop - layout.columns.start}:
+        body = [row[layout.columns] for row in body]
     frame = to_frame(body, [rows.lines[i] for i in layout.body], semicolons=rows.separator == ";")
     return Sheet(path, frame, layout.header, layout.titles, tab, grid, text)
 
@@ -114,7 +117,7 @@ def find_layout(rows: Rows) -> Layout | None:
     position, header = shape.header_above(body)
     titles = [_title(row) for i, row in enumerate(rows.cells[:start]) if i != position]
     filled = [rows.cells[i] for i in body] + ([header] if header else [])
-    span = slice(min(map(_indent, filled)), min(shape.width, max(map(_used, filled))))
+    span = _span(filled)
     names = tuple(composed(as_text(name)) for name in header[span]) if header else None
     return Layout(tuple(filter(None, titles)), names, body, span, shape.numeric[span])
 
@@ -126,10 +129,10 @@ class _Shape:
         self.rows, self.cells = rows, rows.cells
         spread = self.cells[:: len(self.cells) // _SAMPLE + 1]
         usual, _ = usual_width(spread)
-        self.width = max((_used(row) for row in self.cells if len(row) == usual), default=usual)
+        self.width = _span([row for row in self.cells if len(row) == usual]).stop or usual
         fitting = [row for row in spread if self.fits(row) and _filled(row) > 0]
         self.sample = fitting[1:] or fitting
-        few = self.sample[:: max(1, len(self.sample) * self.width // 400)][::-1][:_SAMPLE]
+        few = self.sample[:: max(1, len(self.sample) * self.width // 200)][::-1]
         if len(few) < 3:
             few = self.sample[-3:]
         self.numeric = [_is_numeric([row[j] for row in few]) for j in range(self.width)]
@@ -311,8 +314,8 @@ class _Shape:
 
 
 def _is_numeric(cells: list[Cell]) -> bool:
-    kinds = Counter(is_number(cell) for cell in cells if cell not in MISSING)
-    return kinds[True] >= max(kinds[False], 1)
+    kinds = [is_number(cell) for cell in cells if cell not in MISSING]
+    return 2 * sum(kinds) >= len(kinds) > 0
 
 
 def _is_name(cell: Cell) -> bool:
@@ -335,6 +338,14 @@ def _names_columns(row: Row) -> bool:
     """Whether the numbers in a row could be column numbers: whole, and all unlike."""
     numbers = [cell for cell in row if is_number(cell)]
     return all(map(_is_whole, numbers)) and len(set(numbers)) == len(numbers)
+
+
+def _span(rows: Sequence[Row]) -> slice:
+    """The columns from the first to the last that holds anything."""
+    width = max(map(len, rows), default=0)
+    if any(len(row) == width and row[0] != "" != row[-1] for row in rows):
+        return slice(0, width)
+    return slice(min(map(_indent, rows), default=0), max(map(_used, rows), default=0))
 
 
 def _indent(row: Row) -> int:

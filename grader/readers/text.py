@@ -1,7 +1,5 @@
 """From bytes to the text that the table readers work on."""
 
-import re
-
 import webencodings
 
 from grader.model.errors import Unreadable
@@ -15,7 +13,7 @@ def to_text(data: bytes) -> str:
     if "\0" in text:
         raise Unreadable("it has NUL bytes, so it is neither text nor a workbook: save it as CSV")
     if "\r" in text:
-        text = re.sub("\r\r?\n|\r", "\n", text)
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         for typed, plain in _TYPOGRAPHY.items():
             text = text.replace(typed, plain)

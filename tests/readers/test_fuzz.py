@@ -10,7 +10,6 @@ from contextlib import suppress
 import pandas as pd
 import pytest
 
-from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import File
 from grader.readers import bulk
@@ -69,7 +68,7 @@ def test_text(seed):
 
 @pytest.mark.parametrize("row", ["{},0.{},x\n", "{} 0.{} 1\n", "{};0,{};1\r\n", "  {}  0.{}  x\n"])
 def test_the_fast_reader_never_differs_from_the_general_one(row, monkeypatch):
-    monkeypatch.setattr(limits, "GRID_CELLS", 10)
+    monkeypatch.setattr(bulk, "_WORTHWHILE_BYTES", 0)
     chance, table = random.Random(row), "".join(row.format(i, 7 * i) for i in range(60)).encode()
     compared = 0
     for _ in range(ROUNDS):
