@@ -144,9 +144,7 @@ class _Zip:
         if not found and not self._between(f"{name}/", f"{name}0"):
             raise Unreadable("it is no longer in the download")
         return archives.without_litter(
-            archives.Entry(
-                path, info.file_size, partial(archives.read_zipped, self._archive, info)
-            )
+            archives.Entry(path, info.file_size, partial(archives.read_zipped, self._archive, info))
             for path, info in found
         )
 

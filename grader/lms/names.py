@@ -27,4 +27,4 @@ def same_name(on_roster: str, in_download: str) -> bool:
     wanted, shown = words(on_roster), letters(in_download)
     if not wanted or not all(word in shown for word in wanted):
         return False
-    return len(shown) == len(letters(on_roster)) or set(wanted) <= set(words(in_download))
+    return spelling(on_roster) == spelling(in_download) or set(wanted) <= set(words(in_download))

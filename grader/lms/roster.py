@@ -119,12 +119,12 @@ def _participant_column(keys: Sequence[str], below: Sequence[Sequence[str]]) -> 
     filled = [row for row in below if any(row)]
     for at, key in enumerate(keys):
         cells = [row[at].strip() for row in filled if len(row) > at]
-        if not cells or not all(map(_PARTICIPANT.fullmatch, cells)):
-            continue
-        if cells[0].casefold().startswith("participant") and key and not key[-1].isdigit():
+        prefixes = [found[1] for found in map(_PARTICIPANT.fullmatch, cells) if found]
+        if "Participant" in prefixes and key and not key[-1].isdigit():
             return at
         # Only the worksheet has two "Last modified (...)" columns, in whatever language.
-        if at == 0 and sum(a[:8] == b[:8] != "" for a, b in pairwise(keys[4:])):
+        paired = any(a[:8] == b[:8] and len(a) > 12 for a, b in pairwise(keys[4:]))
+        if at == 0 and paired and prefixes:
             return at
     return None
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from grader.assignment.loading import Assignment
 from grader.lms.grades import grade
 from grader.model.exhibits import Chart, Panel, Series
-from grader.model.findings import Hints, Result
+from grader.model.findings import Hints, Result, Verdict
 from grader.model.people import Intake
 from grader.overview import leads, prose, tallies
 from grader.overview.wrong_answers import SharedAnswer, figure_digits, shared_answers
@@ -58,9 +58,13 @@ def overview_html(
 
 
 def _with_answers(result: Result, automatic: Result) -> Result:
-    """A figure that a person marked wrong is still the figure that was read."""
-    pairs = zip(result.items, automatic.items, strict=True)
-    return replace(result, items=tuple(replace(item, given=read.given) for item, read in pairs))
+    """The answers as they were read, less those to which a person has given full marks."""
+    pairs = zip(automatic.items, result.items, strict=True)
+    credited = Verdict.CORRECT
+    items = (
+        replace(read, verdict=credited) if now.verdict.credited else read for read, now in pairs
+    )
+    return replace(automatic, items=tuple(items))
 
 
 def _brief(wording: Wording) -> Iterator[str]:

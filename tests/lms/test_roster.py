@@ -97,6 +97,13 @@ def test_namesakes_are_told_apart_by_id_and_never_by_name(tmp_path):
     assert "More than one student is called" in intake.notices[0]
 
 
+def test_a_changed_name_is_noted_but_not_refused(tmp_path):
+    rows = worksheet_row(1, "Student A Married"), worksheet_row(2, "Student D")
+    intake = with_roster(tmp_path, moodle("Student A_1"), worksheet(tmp_path / "w.csv", *rows))
+    assert names(intake) == {"1": "Student A Married"}
+    assert intake.notices[0].startswith("Row 2")
+
+
 def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path):
     sheet = worksheet(
         tmp_path / "w.csv",
