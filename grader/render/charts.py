@@ -16,15 +16,18 @@ LINE_SHADES = ("#1f3f66", "#d9822b", "#6f9cc6", "#111111", "#4f8f6b", "#b07aa1",
 DASHES = ("none", "4 2", "1 2", "6 2 1 2")
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 SIZE = 7.0
+_MOST_HEIGHT = 530  # leaves room on the page for a heading and 200 words
 LETTER = 0.53 * SIZE  # a typical character's width
 
 
-def draw(chart: Chart, width: float, max_height: float) -> str:
-    """One SVG for all the panels, `width` points across."""
+def draw(chart: Chart, width: float, squeeze: float = 1) -> str:
+    """One SVG for all the panels, at most `width` points across. `squeeze` scales its height."""
     columns = max(1, min(chart.columns, len(chart.panels)))
     rows = math.ceil(len(chart.panels) / columns) or 1
-    across = min(width / columns, 340)
-    down = min(max(across * 0.62, 105), max(max_height / rows, 70))
+    crowded = any(len(one.categories) * len(one.series) > 10 for one in chart.panels)
+    across = min(width / columns, width if crowded else 340)
+    natural = 145 if across > 340 else min(max(across * 0.62, 105), 190)
+    down = max(min(natural, _MOST_HEIGHT / rows) * squeeze, 70)
     labels = list(dict.fromkeys(one.label for panel in chart.panels for one in panel.series))
     parts: list[str] = []
     for place, panel in enumerate(chart.panels):
@@ -55,7 +58,7 @@ class _Plot:
         longest = max(map(len, self.categories), default=0) * LETTER
         self.slanted = longest > (width - 45) / max(len(self.categories), 1)
         below = 14 + (10 if panel.x_label else 0) + (min(longest, 66) * 0.7 if self.slanted else 0)
-        self.top = y + 16 + 9 * len(key)
+        self.top = y + 17 + 9 * len(key)
         self.bottom = max(y + height - below - 3, self.top + 20)
         self.ys = self._vertical_scale()
         tick_width = max((len(label) for _, label in self.ys.ticks), default=1) * 3.9
@@ -66,11 +69,11 @@ class _Plot:
         title = shortened(panel.title, int((width - 8) / (LETTER * 1.12)))
         half = len(title) * LETTER * 0.56
         middle = min((self.left + self.right) / 2, x + width - 4 - half)
-        self._text(middle, y + 10, title, extra=' font-weight="bold" font-size="7.5"')
-        self._key(key, y + 20)
+        self._text(middle, y + 13, title, extra=' font-weight="bold" font-size="7.5"')
+        self._key(key, y + 23)
         for one in panel.series:
             getattr(self, f"_{one.mark}")(one)
-        self._axes(x, y + height - 5)
+        self._axes(x, y + height - 6)
 
     def _vertical_scale(self) -> Scale:
         values = [value for one in self.panel.series for value in one.y if math.isfinite(value)]
@@ -190,7 +193,7 @@ class _Plot:
         lines: list[list[tuple[float, Series]]] = []
         used = room
         for one in series:
-            needed = 22 + len(shortened(one.label, 30)) * LETTER
+            needed = 22 + len(shortened(one.label, 40)) * LETTER
             if used + needed > room:
                 lines.append([])
                 used = 0
@@ -208,7 +211,7 @@ class _Plot:
                     self._dots([(x + 7, y - 2.5)], one)
                 else:
                     self._rect(x + 3, y - 5, 8, 5, self._shade(one))
-                self._text(x + 14, y, shortened(one.label, 30), "start")
+                self._text(x + 14, y, shortened(one.label, 40), "start")
 
     # SVG
 

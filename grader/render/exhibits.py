@@ -16,10 +16,10 @@ FULL_WIDTH = 493.0  # points between the margins of an A4 page
 _NUMERIC = re.compile(r"[-−+<≤]?\s?[\d.,]+(e[-+]?\d+)?\s?%?|[-–—]?")
 
 
-def to_html(exhibit: Exhibit, width: float = FULL_WIDTH, max_height: float = 620) -> Markup:
-    """`width` and `max_height`, in points, size a chart. It is an SVG image in a `data:` URL."""
+def to_html(exhibit: Exhibit, width: float = FULL_WIDTH, squeeze: float = 1) -> Markup:
+    """`width`, in points, and `squeeze` size a chart, which is an SVG image in a `data:` URL."""
     if isinstance(exhibit, Chart):
-        body = _chart(exhibit, width, max_height)
+        body = _chart(exhibit, width, squeeze)
     elif isinstance(exhibit, Grid):
         body = _grid(exhibit)
     elif exhibit.verbatim:
@@ -32,8 +32,8 @@ def to_html(exhibit: Exhibit, width: float = FULL_WIDTH, max_height: float = 620
     return Markup(printable(str(figure)))
 
 
-def _chart(chart: Chart, width: float, max_height: float) -> Markup:
-    image = b64encode(printable(draw(chart, width, max_height)).encode()).decode()
+def _chart(chart: Chart, width: float, squeeze: float) -> Markup:
+    image = b64encode(printable(draw(chart, width, squeeze)).encode()).decode()
     titles = "; ".join(panel.title for panel in chart.panels)
     return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(titles, image)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from grader.model.findings import Finding, Hints, Note, Result, Verdict
 
 COMMENT = "comment"  # a marker's own words, which are theirs to release
+BY_HAND = "marked_by_hand"
 NOT_JUDGED = Note("not_judged")
 AboutForm = Callable[[str, str], bool]  # whether a kind's code is about form, not correctness
 
@@ -26,8 +27,10 @@ def _withhold(finding: Finding, hints: Hints, about_form: AboutForm) -> Finding:
     if hints is Hints.MISTAKES or finding.verdict is Verdict.MISSING:
         return finding
 
+    personal = {COMMENT, BY_HAND} if hints is Hints.VERDICTS else {COMMENT}
+
     def kept(code: str) -> bool:
-        return code in (COMMENT, NOT_JUDGED.code) or about_form(finding.kind, code)
+        return code in personal or code == NOT_JUDGED.code or about_form(finding.kind, code)
 
     codes = {*finding.mistakes, *(note.code for note in finding.notes)} - {COMMENT}
     finding = replace(

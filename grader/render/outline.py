@@ -8,7 +8,7 @@ from grader.model.exhibits import Exhibit
 from grader.model.findings import Finding, Location, Result, Verdict, add_marks
 from grader.render.hints import NOT_JUDGED
 from grader.render.results import summary
-from grader.render.text import marks, shortened
+from grader.render.text import marks, shortened, spoken
 from grader.render.wording import Explanation, Wording
 
 
@@ -61,7 +61,7 @@ def outline(result: Result, wording: Wording, penalty: float = 0) -> Outline:
         by_key["found" if NOT_JUDGED in finding.notes else finding.verdict.value].append(finding)
         for name, choice in finding.conventions.items():
             choices = conventions[wording.convention(finding.kind, name)]
-            if (shown := str(choice).replace("_", " ")) not in choices:
+            if (shown := spoken(choice)) not in choices:
                 choices.append(shown)
     total, caveat = summary(result, wording, penalty)
     return Outline(

@@ -80,6 +80,9 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         marks=text.marks,
         listed=text.listed,
         counted=text.counted,
+        spelt=text.spelt,
+        percent=text.percent,
+        literal=text.literal,
         exhibit=to_html,
         markdown=markdown,
     )

@@ -2,11 +2,14 @@
 
 import io
 import re
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from grader.model.errors import GraderError
+from grader.render.output import write_atomically
 
 _STYLE = re.compile(r"<style>(.*?)</style>", re.DOTALL)
 
@@ -31,6 +34,16 @@ def require_pango() -> None:
 
 def html_to_pdf(html: str) -> bytes:
     return bytes(lay_out(html).write_pdf())
+
+
+@contextmanager
+def html_without_pango(html: str, pdf: Path) -> Iterator[None]:
+    """Should the PDF be impossible, leave the page in its place before `NoPango` goes on."""
+    try:
+        yield
+    except NoPango:
+        write_atomically(pdf.with_suffix(".html"), html)
+        raise
 
 
 def lay_out(html: str) -> Any:

@@ -46,3 +46,26 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: max(length - 1, 1)].rstrip() + "…"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never rounds a few to none, or most to all."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def literal(text: str) -> str:
+    """Text that stays as it is when it is read as Markdown."""
+    return re.sub(r"([\\`*_\[\]<>&~|])", r"\\\1", one_line(text))
+
+
+def spelt(count: int) -> str:
+    """Small counts as words."""
+    words = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+    return words[count] if 0 <= count < len(words) else f"{count:,}"
+
+
+def spoken(choice: Any) -> str:
+    """A convention's choice as a word."""
+    return ("no", "yes")[choice] if isinstance(choice, bool) else str(choice).replace("_", " ")

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -14,7 +14,7 @@ from grader.model.errors import GraderError
 from grader.model.findings import Finding, Hints, Note, Result
 from grader.render.hints import COMMENT, withhold
 from grader.render.pages import environment
-from grader.render.text import one_line, printable
+from grader.render.text import listed, one_line, printable
 
 if TYPE_CHECKING:
     from grader.assignment.loading import Assignment
@@ -61,6 +61,7 @@ class Wording:
         scope = {
             "item": item,
             "step": item.step if item else None,
+            "titles": self._titles,
             "file": finding.where[0].file if finding.where else "",
         }
         parts = [self._explain(finding.kind, note, scope) for note in notes]
@@ -96,6 +97,9 @@ class Wording:
     def convention(self, kind: str, name: str) -> str:
         """What honest work may differ in, such as "population or sample standard deviation"."""
         return str(self._entry(kind, "conventions").get(name) or name.replace("_", " "))
+
+    def _titles(self, item_ids: Iterable[str]) -> str:
+        return listed(map(self.title, item_ids))
 
     def _entry(self, kind: str, code: str) -> Mapping[str, Any]:
         found = (self._words.get(table, {}).get(code) for table in ("common", kind))

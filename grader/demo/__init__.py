@@ -1,0 +1,1 @@
+"""`grader demo`: a synthetic class on the starter assignment."""
