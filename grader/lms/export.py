@@ -8,7 +8,7 @@ from grader.lms import feedback_zips
 from grader.lms.enrolment import enrol
 from grader.lms.gradebook import fill
 from grader.lms.grades import Grade, grade, grades_csv, grades_xlsx
-from grader.lms.lateness import lateness, strangers
+from grader.lms.lateness import CANVAS_MAY_DEDUCT, lateness, strangers
 from grader.lms.matching import Matching
 from grader.lms.roster import Roster, Row
 from grader.model.deadline import Deadline
@@ -55,7 +55,7 @@ class Export:
         self.files[name], self.summaries[name] = content, summary
 
 
-def waiting(marked: MarkedClass) -> list[str]:
+def waiting(marked: MarkedClass, *, to_canvas: bool) -> list[str]:
     """A line for each thing that stands between these marks and final ones."""
     lines, grades = [], marked.grades
     for one in grades:
@@ -67,7 +67,9 @@ def waiting(marked: MarkedClass) -> list[str]:
         if reasons:
             lines.append(f"{one.student.label}: {'; '.join(reasons)}")
     everyone = [*(one.student for one in grades), *marked.intake.absent]
-    if any(one.penalty for one in grades):
+    if marked.deadline and any(one.penalty for one in grades):
+        if to_canvas and marked.deadline.lms_deducts is None:
+            lines.append(CANVAS_MAY_DEDUCT)
         lines += [
             f'[deadline] names "{key}", who is not in this class'
             for key in strangers(marked.deadline, everyone)
@@ -91,7 +93,7 @@ def prepare(
 ) -> Export:
     if roster:
         marked = _with_sheet(marked, roster)
-    lines = waiting(marked)
+    lines = waiting(marked, to_canvas=roster is not None and roster.kind == "canvas")
     if lines and not provisional:
         more = [f"and {len(lines) - _SHOWN} more: see grades.csv"] if len(lines) > _SHOWN else []
         raise GraderError(
@@ -173,7 +175,10 @@ def _add_feedback(export: Export, intake: Intake, roster: Roster | None) -> None
     elif intake.layout == "moodle" or (roster and roster.kind == "moodle"):
         name, found = "moodle", feedback_zips.for_moodle(intake)
         if roster and roster.kind == "moodle":
-            found.notices.append("Upload the worksheet first, and the feedback zip after it.")
+            found.notices.append(
+                "Upload the worksheet before the zip. Moodle skips rows that it has changed since "
+                "the worksheet was downloaded, so use a fresh one for a second upload."
+            )
         else:
             found.notices.append("If this was group work, export with Moodle's worksheet instead.")
     else:

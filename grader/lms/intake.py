@@ -50,7 +50,9 @@ def read_class(
         entries = sorted(set(entries) - set(known), key=lambda entry: entry.name)
     notices = []
     for entry in entries:
-        if layout == "plain" or plain.looks_whole(entry):
+        if layout != "plain" and _is_a_download(download, entry):
+            set_aside.append(SetAside(entry.name, "a whole download, beside the unpacked one"))
+        elif layout == "plain" or plain.looks_whole(entry):
             found.submissions.append(plain.submission(entry))
             if layout != "plain":
                 notices.append(f"{entry.base} is not from {layout.title()}, but is marked too.")
@@ -130,6 +132,15 @@ def _top_level(
         download, entries = inner, below
         set_aside += aside
     return download, entries
+
+
+def _is_a_download(download: Download, entry: Entry) -> bool:
+    try:
+        if entry.is_folder:
+            return _layout(download.entries(entry.name)) != "plain"
+        return _layout(open_download(download.path / entry.name).entries()) != "plain"
+    except (OSError, GraderError):
+        return False
 
 
 def _wraps_a_class(download: Download, only: Entry, below: Sequence[Entry]) -> bool:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # pydantic is slow to import
     from grader.model.deadline import Deadline
 
 _PERIODS = {"hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
+CANVAS_MAY_DEDUCT = "Canvas may deduct late marks itself: set lms_deducts in [deadline]"
 _SAY_WHEN = "give the time in [deadline.handed_in], or list the student in `waived`"
 
 
@@ -41,9 +42,7 @@ def lateness(submission: Submission, deadline: Deadline | None) -> Lateness:
     if not deadline.penalises or keys & {key.casefold() for key in deadline.waived}:
         return Lateness(found.by)
     if submission.layout == "canvas" and submission.late and deadline.lms_deducts is None:
-        return Lateness(
-            found.by, doubt="Canvas may deduct late marks itself: set lms_deducts in [deadline]"
-        )
+        return Lateness(found.by, doubt=CANVAS_MAY_DEDUCT)
     return found
 
 

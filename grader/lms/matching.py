@@ -46,10 +46,11 @@ class Matching:
         # First, and by name: a Moodle group's number can equal a stranger's participant number.
         members = _index((letters(row["group"]), row) for row in self._roster.rows)
         own = _index((letters(_group_name(one)), one) for one in self._submissions)
-        usernames = {row["username"].casefold() for row in self._roster.rows}
+        personal = {value for row in self._roster.rows for _, value in _keys(row)}
         for name, candidates in own.items():
             rows = members.get(name, [])
-            if not rows or candidates[0].id.casefold() in usernames:
+            named_by_id = candidates[0].layout in ("plain", "blackboard")
+            if not rows or (named_by_id and _key(candidates[0]) in personal):
                 continue
             if len(candidates) > 1 or len({row["group"] for row in rows}) > 1:
                 self._refusals[rows[0].number] = (

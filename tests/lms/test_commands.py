@@ -38,7 +38,7 @@ def download(layout):
 
 
 def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)))
+    return CliRunner().invoke(main, list(map(str, arguments)), env={"GRADER_DEBUG": None})
 
 
 def outcomes(room):

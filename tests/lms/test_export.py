@@ -160,6 +160,13 @@ def test_it_stops_for_unknown_lateness_and_for_a_newer_sheet(tmp_path):
         export.prepare(the_class, read_roster(sheet), provisional=True)
 
 
+def test_a_penalty_goes_to_canvas_only_once_it_is_known_not_to_deduct(tmp_path):
+    times = saved(tmp_path, "username,submitted\na,2027-03-02 09:00\n", name="times.csv")
+    the_class = marked(tmp_path, {"a/a.csv": ""}, {"a": 5}, times, DEADLINE)
+    with pytest.raises(GraderError, match="set lms_deducts"):
+        export.prepare(the_class, read_roster(saved(tmp_path, GRADEBOOK.format("", ""))))
+
+
 def test_nobody_gets_zero_while_a_hand_in_is_unmatched(tmp_path):
     roster = read_roster(saved(tmp_path, "id\ns1\ns2\n"))
     the_class = marked(tmp_path, {"s1/a": "", "s_2/a": ""}, {"s1": 1, "s_2": 2})

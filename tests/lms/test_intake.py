@@ -103,7 +103,10 @@ def test_moodle_layouts(download, joint):
 def test_a_folder_that_holds_only_the_download(tmp_path):
     files = {f"Student_{n}_assignsubmission_file/a.csv": str(n) for n in (1, 2)}
     zipped(tmp_path / "download.zip", files)
-    assert contents(read_class(tmp_path)) == {"1": {"a.csv": "1"}, "2": {"a.csv": "2"}}
+    expected = {"1": {"a.csv": "1"}, "2": {"a.csv": "2"}}
+    assert contents(read_class(tmp_path)) == expected
+    intake = read_class(unzipped(tmp_path, files))
+    assert (contents(intake), intake.set_aside[0].name) == (expected, "download.zip")
 
 
 def test_canvas(download):

@@ -116,6 +116,11 @@ def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path):
     assert [student.name for student in intake.absent] == ["Student C"]
 
 
+def test_a_folder_is_a_groups_only_if_no_student_has_its_name(tmp_path):
+    intake = with_roster(tmp_path, ["1/", "2/", "T/"], "id,group\n1,2\n2,1\n3,T\n4,T\n")
+    assert [len(one.student.members) for one in intake.submissions] == [0, 0, 2]
+
+
 def test_older_groups_and_blind_marking(tmp_path):
     sheet = worksheet(
         tmp_path / "w.csv",
