@@ -11,7 +11,7 @@ from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
 from grader.readers import bulk
 from grader.readers.cells import MISSING, Row, assemble, is_number, quoted, to_frame
-from grader.readers.layout import Rows
+from grader.readers.rows import Rows
 
 _OPENING = re.compile(r"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _DATA = re.compile(r"^[ \t]*+@data\b[^\n]*+\n?", re.IGNORECASE | re.MULTILINE)

@@ -21,7 +21,8 @@ from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
 from grader.readers.cells import MISSING, as_text, assemble, is_word, styled_numbers
 from grader.readers.delimited import SPACES, split_line, split_text
-from grader.readers.layout import Layout, Rows, find_layout
+from grader.readers.layout import Layout, find_layout
+from grader.readers.rows import Rows
 from grader.readers.text import to_text
 
 _HEAD_LINES = (10, 80)  # the second is tried if titles and comments fill the first

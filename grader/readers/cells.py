@@ -142,7 +142,8 @@ def styled_numbers(column: Column) -> Column | None:
     column = pc.utf8_normalize(column, "NFKC")  # full-width digits and non-breaking spaces
     if pc.any(_matches(column, _NUMBER)).as_py():  # brackets round every number are no sign
         column = pc.replace_substring_regex(column, _OTHER_NEGATIVE, r"-\1\2\3")
-    return column if pc.all(_matches(column, _NUMBER)).as_py() else None
+    bare_comma = f"[-+]?[0-9]+,{_EXPONENT}"  # as 1. is a number, and as Arrow's parser has it
+    return column if pc.all(_matches(column, f"{_NUMBER}|{bare_comma}")).as_py() else None
 
 
 def _decimal_mark(

@@ -8,7 +8,8 @@ from itertools import accumulate, islice
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.readers.cells import quoted
-from grader.readers.layout import Rows, usual_width
+from grader.readers.layout import usual_width
+from grader.readers.rows import Rows
 
 SPACES = " "
 _GAPS = "  "  # columns set apart by two spaces or more, so that a cell may hold one
@@ -18,6 +19,7 @@ _SAMPLE = 30
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _RULE = re.compile(r"[-+|=:─┼ \t]*")
 _ONE_NUMBER = re.compile(r"-?\d+(,\d+)?")
+_NUMPY_SCALAR = re.compile(r"np\.\w{1,10}\(([^()]*)\)?")
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -37,6 +39,7 @@ def split_text(text: str) -> Rows:
         lines[i] = ""
     if _are_lists(lines):
         lines = [line.strip().rstrip(",").strip("[]()") for line in lines]
+        lines = [_NUMPY_SCALAR.sub(r"\1", line) for line in lines]
     separator = declared[1] if declared else "|" if is_markdown else _best_separator(lines)
     if separator not in (SPACES, _GAPS):
         limits.check(text.count(separator), limits.CELLS, "cells")

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.model import limits
-from grader.readers.layout import Rows
+from grader.readers.rows import Rows
+
+_FEW = 30  # keys, above which they number rows and do not name figures
 
 
 def json_rows(text: str) -> Rows | None:
@@ -27,7 +29,12 @@ def _table(value: Any) -> Iterator[list[str]]:
     records = [member for _, member in members]
     if records and all(isinstance(record, dict) and _is_flat(record) for record in records):
         names = list(dict.fromkeys(name for record in records for name in record))
-        limits.check_table(len(records), len(names))
+        limits.check(len(records) * len(names), limits.CELLS, "cells")
+        if isinstance(value, dict) and len(names) > max(len(records), _FEW) and names[-1].isdigit():
+            # pandas writes a table column by column, with the row numbers as keys.
+            yield ["", *map(_text, value)]
+            yield from ([_text(name), *(_text(r.get(name)) for r in records)] for name in names)
+            return
         yield [""] * isinstance(value, dict) + list(map(_text, names))
         for key, record in members:
             yield key + [_text(record.get(name)) for name in names]

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import cast
 
 import pandas as pd
 
@@ -22,6 +21,7 @@ from grader.readers.cells import (
     quoted,
     to_frame,
 )
+from grader.readers.rows import Rows, count_filled, filled_span, indent, used_length
 
 _SAMPLE = 200  # rows that are looked at to tell what a column holds
 _HEADER_ROWS = 3
@@ -31,36 +31,6 @@ _COMMENT = re.compile(r"(#+|%+|//)(\s+|\Z)|#(?=[a-z])")
 _ERROR = re.compile(r"#[A-Z/0_]+[!?]?\Z|Err:\d+\Z|#+\Z")
 _SUMMARY = re.compile(r"(grand )?total|sum|mean|average|avg|m(in|ax)(imum)?|sd|std|st ?dev", re.I)
 _CLASS_NAME = re.compile(r"class|label|target|y", re.I)
-
-
-@dataclass
-class Rows:
-    """The rows of a sheet that are not blank, each with its line number."""
-
-    cells: list[Row] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    separator: str = ""
-
-    @classmethod
-    def of(cls, numbered: Iterable[tuple[int, Row]], separator: str = "") -> "Rows":
-        rows, size = cls(separator=separator), 0
-        for line, row in numbered:
-            size += len(row)
-            if size > limits.CELLS or len(row) > limits.COLUMNS or line > limits.ROWS:
-                limits.check_table(line, 1)
-                limits.check_table(1, len(row))
-                limits.check(size, limits.CELLS, "cells")
-            if any(row) or row.count("") < len(row):
-                rows.cells.append(row)
-                rows.lines.append(line)
-        return rows
-
-    def grid(self) -> tuple[tuple[str, ...], ...]:
-        """Every row as text, less the columns at either side that are empty throughout."""
-        span = _span(self.cells)
-        if self.separator:  # split from text, so there are no numbers to write out
-            return tuple(tuple(row[span]) for row in cast(list[list[str]], self.cells))
-        return tuple(tuple(map(as_text, row[span])) for row in self.cells)
 
 
 @dataclass(frozen=True)
@@ -117,7 +87,7 @@ def find_layout(rows: Rows) -> Layout | None:
     position, header = shape.header_above(body)
     titles = [_title(row) for i, row in enumerate(rows.cells[:start]) if i != position]
     filled = [rows.cells[i] for i in body] + ([header] if header else [])
-    span = _span(filled)
+    span = filled_span(filled)
     names = tuple(composed(as_text(name)) for name in header[span]) if header else None
     return Layout(tuple(filter(None, titles)), names, body, span, shape.numeric[span])
 
@@ -129,8 +99,8 @@ class _Shape:
         self.rows, self.cells = rows, rows.cells
         spread = self.cells[:: len(self.cells) // _SAMPLE + 1]
         usual, _ = usual_width(spread)
-        self.width = _span([row for row in self.cells if len(row) == usual]).stop or usual
-        fitting = [row for row in spread if self.fits(row) and _filled(row) > 0]
+        self.width = filled_span([row for row in self.cells if len(row) == usual]).stop or usual
+        fitting = [row for row in spread if self.fits(row) and count_filled(row) > 0]
         self.sample = fitting[1:] or fitting
         few = self.sample[:: max(1, len(self.sample) * self.width // 200)][::-1]
         if len(few) < 3:
@@ -138,7 +108,7 @@ class _Shape:
         self.numeric = [_is_numeric([row[j] for row in few]) for j in range(self.width)]
 
     def fits(self, row: Row) -> bool:
-        return len(row) == self.width or _used(row) <= self.width < len(row)
+        return len(row) == self.width or used_length(row) <= self.width < len(row)
 
     def is_comment(self, row: Row) -> bool:
         if not (isinstance(row[0], str) and _COMMENT.match(row[0])):
@@ -165,7 +135,7 @@ class _Shape:
         """Whether a row is a title or a note, even if a spreadsheet padded it to the full width."""
         if self.is_comment(row):
             return True
-        first, filled = _indent(row), _filled(row)
+        first, filled = indent(row), count_filled(row)
         if not self.fits(row):
             if any(self.numeric):
                 is_mislaid = first in self.misplaced_words(row)
@@ -175,19 +145,19 @@ class _Shape:
         if not _is_name(row[first]) or self.width == 1:
             return False
         if filled == 1:
-            others = max(map(_filled, self.sample[-3:]), default=0)
+            others = max(map(count_filled, self.sample[-3:]), default=0)
             return others > 1 and not self.recurs(row, first)
         return 2 * filled <= self.width and self.numeric[first]
 
     def is_footer(self, position: int) -> bool:
         row = self.cells[position]
-        if self.fits(row) and _filled(row) == 1 and not self.numeric[_indent(row)]:
+        if self.fits(row) and count_filled(row) == 1 and not self.numeric[indent(row)]:
             # A name with its values missing is data, unless a gap or its length sets it apart.
             gap = self.rows.lines[position] > self.rows.lines[position - 1] + 1
-            return self.is_remark(row) and (gap or as_text(row[_indent(row)]).count(" ") > 1)
+            return self.is_remark(row) and (gap or as_text(row[indent(row)]).count(" ") > 1)
         words = self.misplaced_words(row)
-        if _SUMMARY.fullmatch(as_text(row[_indent(row)]).rstrip(":")):
-            return words == [_indent(row)] or not self.fits(row) or self.is_remark(row)
+        if _SUMMARY.fullmatch(as_text(row[indent(row)]).rstrip(":")):
+            return words == [indent(row)] or not self.fits(row) or self.is_remark(row)
         is_cut_short = not words and self.numbers_in(row) and not self.is_comment(row)
         return self.is_remark(row) and not is_cut_short
 
@@ -195,18 +165,18 @@ class _Shape:
         """Where a row names every column of numbers, with only lesser rows above it; else 0."""
         for position, row in enumerate(self.cells[: min(_LONG, len(self.cells) - 1)]):
             if self.fits(row) and not self.is_comment(row):
-                if len(self.misplaced_words(row)) == sum(self.numeric) > 1:
-                    return position
-                if self.numbers_in(row) > 1 or _filled(row) == self.width:
-                    is_plain = not self.numbers_in(row) and self.misplaced_words(row)
-                    return position if is_plain else 0
+                if position == 0 and count_filled(row) == self.width:
+                    break
+                numbers, words = self.numbers_in(row), len(self.misplaced_words(row))
+                if words == sum(self.numeric) > 1 or numbers > 1 or count_filled(row) == self.width:
+                    return position if words and not numbers else 0
         return 0
 
     def first_data_row(self) -> int:
         headers: list[int] = []
         for position in range(self.plain_header(), min(len(self.cells), _REMARKS)):
             row = self.cells[position]
-            if self.is_remark(row) and not (headers and self.fits(row) and _filled(row) == 1):
+            if self.is_remark(row) and not (headers and self.fits(row) and count_filled(row) == 1):
                 continue
             if position + 1 == len(self.cells) or not self.is_header(position, bool(headers)):
                 return position
@@ -221,21 +191,22 @@ class _Shape:
             if below_another or not any(self.numeric):
                 return not below_another and self._names_a_text_table(row)
             return _names_columns(row) and self._has_index(position + 1)
+        misplaced = self.misplaced_words(row)
+        if len(misplaced) == sum(self.numeric) > 1:
+            return True
         words = [j for j, cell in enumerate(row) if _is_name(cell)]
-        if any(self.recurs(row, j) for j in words):
-            # Stacked tables repeat their header, and nothing else repeats so many misplaced words.
-            return len(self.misplaced_words(row)) > 1 and not self.numbers_in(row)
+        if any(self.recurs(row, j) for j in words):  # as a class does, and a name does not
+            return False
         if not any(self.numeric):
             return not below_another and self._names_a_text_table(row)
-        misplaced = self.misplaced_words(row)
         numbers = [cell for cell in row if is_number(cell)]
         if not numbers:
-            return bool(misplaced)
+            return bool(misplaced) or self._has_blank_corner(position)
         if below_another:
             return len(misplaced) > len(numbers)
         if misplaced:  # 0,1,2,class and field,class,0.1,0.3, but not one slip in a row of data
             labels_lead = not any(map(is_number, row[: words[-1]]))
-            rising = _filled(row) > 3 and all(a < b for a, b in pairwise(map(_value, numbers)))
+            rising = count_filled(row) > 3 and all(a < b for a, b in pairwise(map(_value, numbers)))
             return _names_columns(numbers) or len(words) > len(numbers) or (labels_lead and rising)
         return self._is_numbered_header(position, words, numbers)
 
@@ -244,17 +215,26 @@ class _Shape:
         row = self.cells[position]
         if not _names_columns(numbers):
             return False
-        corner = min(map(_indent, self.sample))
-        if _indent(row) == corner + 1 and _filled(row) == _used(row) - corner - 1:
-            return self._has_index(position + 1, corner)
+        if self._has_blank_corner(position):
+            return True
+        if not words:  # a number is no value for a column of words
+            others = [other for other in self.sample if other is not row]
+            texts = [j for j, wanted in enumerate(self.numeric) if not wanted and is_number(row[j])]
+            return any(len(others) > 2 and all(_is_name(o[j]) for o in others) for j in texts)
         if any(_CLASS_NAME.fullmatch(as_text(row[j])) and len(as_text(row[j])) > 1 for j in words):
             return True
         counts_up = all(b == a + 1 for a, b in pairwise(map(_value, numbers)))
         below = [cell for other in self.sample[:8] for cell in other if is_number(cell)]
-        return bool(words) and len(numbers) > 1 and counts_up and not all(map(_is_whole, below))
+        return len(numbers) > 1 and counts_up and not all(map(_is_whole, below))
+
+    def _has_blank_corner(self, position: int) -> bool:
+        """Whether a row is full but for its first cell, which stands over an index."""
+        row, corner = self.cells[position], min(map(indent, self.sample))
+        is_full = count_filled(row) == used_length(row) - corner - 1
+        return is_full and indent(row) == corner + 1 and self._has_index(position + 1, corner)
 
     def _names_a_text_table(self, row: Row) -> bool:
-        names = [cell for cell in row[_indent(row) :] if cell != ""]
+        names = [cell for cell in row[indent(row) :] if cell != ""]
         if not self.fits(row) and not (len(row) == self.width - 1 and self._has_index(1)):
             return False
         return len(set(names)) == len(names) and all(name not in MISSING for name in names)
@@ -270,7 +250,7 @@ class _Shape:
         found: tuple[int | None, Row | None] = None, None
         for position in range(body[0] - 1, max(body[0] - _HEADER_ROWS, 0) - 1, -1):
             names = self._as_names(position, body[0])
-            if names and (found[1] is None or _filled(names) > _filled(found[1])):
+            if names and (found[1] is None or count_filled(names) > count_filled(found[1])):
                 found = position, names
         if found[0] is not None and found[1] is not None:
             self.cells[found[0]] = found[1]
@@ -285,10 +265,13 @@ class _Shape:
             if position < start - 1 or not row:
                 return None
         if self.fits(row):
-            lone = _filled(row) == 1 and self.width - min(map(_indent, self.sample), default=0) > 1
+            lone = (
+                count_filled(row) == 1 and self.width - min(map(indent, self.sample), default=0) > 1
+            )
             return None if lone and not (self.width == 2 and row[0] == "") else row
-        if position == start - 1 and len(row) == self.width - 1 and not is_comment:
-            # R and pandas leave the column of row names without a name.
+        between = self.cells[position + 1 : start]
+        if len(row) == self.width - 1 and not is_comment and sum(map(len, between)) <= 1:
+            # R and pandas give the column of row names no name, or one on a line of its own.
             is_lone_title = len(row) == 1 and " " in as_text(row[0])
             return ["", *row] if self._has_index(start) and not is_lone_title else None
         return None
@@ -338,30 +321,6 @@ def _names_columns(row: Row) -> bool:
     """Whether the numbers in a row could be column numbers: whole, and all unlike."""
     numbers = [cell for cell in row if is_number(cell)]
     return all(map(_is_whole, numbers)) and len(set(numbers)) == len(numbers)
-
-
-def _span(rows: Sequence[Row]) -> slice:
-    """The columns from the first to the last that holds anything."""
-    width = max(map(len, rows), default=0)
-    if any(len(row) == width and row[0] != "" != row[-1] for row in rows):
-        return slice(0, width)
-    return slice(min(map(_indent, rows), default=0), max(map(_used, rows), default=0))
-
-
-def _indent(row: Row) -> int:
-    return next((j for j, cell in enumerate(row) if cell != ""), 0)
-
-
-def _used(row: Row) -> int:
-    """The length of a row without its trailing empty cells."""
-    end = len(row)
-    while end and row[end - 1] == "":
-        end -= 1
-    return end
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
 
 
 def _title(row: Sequence[Cell]) -> str:

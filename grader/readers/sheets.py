@@ -9,7 +9,8 @@ from grader.model.handin import File, Sheet
 from grader.readers import arff, bulk, workbooks
 from grader.readers.delimited import split_text
 from grader.readers.json_tables import json_rows
-from grader.readers.layout import Rows, to_sheet
+from grader.readers.layout import to_sheet
+from grader.readers.rows import Rows
 from grader.readers.text import to_text
 
 Grid = tuple[tuple[str, ...], ...]

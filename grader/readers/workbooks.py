@@ -9,7 +9,7 @@ from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.readers import archives
 from grader.readers.cells import Cell, Row
-from grader.readers.layout import Rows
+from grader.readers.rows import Rows
 
 ZIP = b"PK\x03\x04"
 COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, .doc, and any Office file with a password
@@ -113,9 +113,9 @@ def _inspect_opendocument(xml: bytes) -> None:
 def _inspect_worksheet(xml: bytes) -> None:
     start = 0
     for formula in _NO_RESULT.finditer(xml):
-        cell = xml[max(start, xml.rfind(b"<c ", start, formula.start())) : formula.start()]
+        tag = xml[max(start, xml.rfind(b"<c ", start, formula.start())) : formula.start()]
         start = formula.end()
-        if b't="str"' not in cell:  # a formula may rightly give empty text
+        if b't="str"' not in tag:  # a formula may rightly give empty text
             raise Unreadable(
                 "it has formulas that were never calculated: open it in a spreadsheet and save it"
             )

@@ -139,6 +139,9 @@ def test_a_headerless_table_keeps_its_first_row(separator, number, rows):
         ("Coursework 1\ndata raw scaled\na 1 2\nb 3 4\nc 5 6", ("data", "raw", "scaled"), 3),
         ("Student,1234,\ndata,raw,scaled\na,1,2\nb,3,4", ("data", "raw", "scaled"), 2),
         ("data\t\traw\ncommunities\t84.6\nyeast\t\t69.8\nspambase\t83", ("data", "raw"), 3),
+        ("1,2,9\n0.5,0.1,CYT\n0.2,0.3,MIT\n0.1,0.1,CYT", ("1", "2", "9"), 3),
+        (",outlook,play\n0,sunny,no\n1,rainy,yes", ("", "outlook", "play"), 2),
+        ("  raw  scaled\ndata\nyeast  69.8  70.4\nwdbc  91.6  95.3", ("", "raw", "scaled"), 2),
         ("data,raw\nyeast,69.8%", ("data", "raw"), 1),
         ("#,score\n1,0.5\n2,0.7", ("#", "score"), 2),
         ("label\n1\n0\n1", ("label",), 3),
@@ -319,6 +322,12 @@ def test_table_limits(limit, things, rows, monkeypatch):
 def test_uci_files(name, shape, corner):
     frame = read(shared(f"data/uci/{name}").read_bytes(), name).frame
     assert (frame.shape, frame.iloc[0, 0]) == (shape, corner)
+
+
+def test_what_python_and_pandas_print():
+    assert body(read("[np.float64(0.5), np.int64(1)]\n" * 2)) == [[0.5, 1]] * 2
+    sheet = read(pd.DataFrame({"a": range(40), "b": 0.5}).to_json())
+    assert (sheet.header, body(sheet)) == (("", "a", "b"), [[i, i, 0.5] for i in range(40)])
 
 
 def test_infinity_is_a_number():
