@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.model.exhibits import Exhibit
+from grader.model.exhibits import Chart, Exhibit, Passage
 from grader.model.findings import Hints, Result
 from grader.model.handin import HandIn
 from grader.render.outline import outline
@@ -56,11 +56,17 @@ def feedback_html(
     )
 
 
-def _beside(given: Sequence[Exhibit], expected: Sequence[Exhibit]) -> Iterator[Exhibit]:
-    """The student's exhibits, each followed by the expected one, and captioned as such."""
+def _beside(given: Sequence[Exhibit], expected: Sequence[Exhibit]) -> Iterator[list[Exhibit]]:
+    """Each of the student's exhibits with the expected one, captioned as such."""
     for pair in zip_longest(given, expected):
+        shown: list[Exhibit] = []
         for exhibit, whose in zip(pair, ("Yours", "Expected"), strict=True):
-            if exhibit is not None:
-                said = exhibit.caption.startswith(whose.removesuffix("s"))
-                parts = (exhibit.caption,) if said else (whose, exhibit.caption)
-                yield replace(exhibit, caption=": ".join(filter(None, parts)))
+            if exhibit is None or (isinstance(exhibit, Passage) and not exhibit.verbatim):
+                continue  # the notes quote single figures, and students know their own prose
+            if isinstance(exhibit, Chart) and None not in pair:
+                exhibit = replace(exhibit, panels=exhibit.panels[:1])  # half a page fits one
+            said = exhibit.caption.startswith(whose.removesuffix("s"))
+            parts = (exhibit.caption,) if said else (whose, exhibit.caption)
+            shown.append(replace(exhibit, caption=": ".join(filter(None, parts))))
+        if shown:
+            yield shown

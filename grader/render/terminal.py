@@ -38,16 +38,21 @@ def terminal_summary(result: Result, wording: Wording) -> str:
 def _section(section: Section) -> Iterator[str]:
     for line in section.lines:
         score = f" ({line.score})" if section.key in ("correct", "follow_through") else ""
-        names = "; ".join(name for name, _ in line.items)
+        names = "; ".join(line.names)
+        if line.whole:
+            names = "not started" if section.key == "missing" else "every item"
         yield _wrapped(f"{line.dataset or 'Overall'}{score}: {names}", 2, 4)
     for entry in section.entries:
-        yield _wrapped(f"{entry.title} ({entry.score})", 2, bold=True)
-        for part in entry.parts:
-            yield _wrapped(f"{part.what} {part.expected}", 4)
-            if part.fix:
-                yield _wrapped(f"Try: {part.fix}", 4, 9)
-        if entry.places:
-            yield _wrapped(f"Taken from {'; '.join(entry.places)}", 4, dim=True)
+        score = "" if section.key == "found" else f" ({entry.score})"
+        yield _wrapped(f"{entry.title}{score}", 2, bold=True)
+        yield _wrapped(entry.what, 4)
+        for case in entry.cases:
+            place = f"({case.place})" if case.place else ""
+            title = f"- {case.title}." if case.title else ""
+            if said := " ".join(filter(None, (title, case.evidence, place))):
+                yield _wrapped(said, 4, 6 if title else 4)
+        if entry.fix:
+            yield _wrapped(f"Try: {entry.fix}", 4, 9)
 
 
 def _closing(shown: Outline, result: Result, wording: Wording) -> Iterator[str]:
