@@ -23,9 +23,10 @@ def write_answer(evaluator: Evaluator, out: Path) -> Written:
     for name, text in answer_files(evaluator).items():
         write_atomically(out / name, text)
     sections = report_sections(assignment, evaluator.reference)
-    written = write_report(assignment, sections, out / REPORT, author="Model answer")
+    author = f"Model answer for {assignment.student}" if assignment.student else "Model answer"
+    written = write_report(assignment, sections, out / REPORT, author=author)
     unwritten = [
-        f'There is no model paragraph for {item.id}: give one under [report.paragraphs] as "{item.id}".'
+        f'There is no model paragraph for "{item.id}": give one under [report.paragraphs].'
         for item in assignment.marked
         if item.step.kind == "prose" and not paragraph(assignment, evaluator.reference, item)
     ]
@@ -67,7 +68,7 @@ def _blocks(assignment: Assignment, values: Values, steps: list[list[Item]]) -> 
         heading = items[0].step.heading
         exhibits = [one for item in items for one in item.step.exhibit(item, values(item.id))]
         texts = [paragraph(assignment, values, item) for item in items]
-        exhibits = _joined(exhibits)
+        exhibits = joined(exhibits)
         if items[0].step.kind == "accuracy" and len(items) > 2:
             exhibits.append(_accuracy_chart(items, values))
         if exhibits or any(texts):
@@ -87,7 +88,7 @@ def _accuracy_chart(items: list[Item], values: Values) -> Chart:
     return Chart((Panel("", tuple(series), y_label="per cent right", categories=(*baselines,)),))
 
 
-def _joined(exhibits: list[Exhibit]) -> list[Exhibit]:
+def joined(exhibits: list[Exhibit]) -> list[Exhibit]:
     """Grids of one named figure each, as for every dataset and version, become one table."""
     grids = [one for one in exhibits if isinstance(one, Grid)]
     shapes = {(len(g.header), len(g.rows), g.header[:1], g.caption) for g in grids}

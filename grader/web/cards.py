@@ -5,9 +5,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.engine.evaluator import Evaluator
-from grader.model.exhibits import Exhibit
+from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Correction, Finding, Location
 from grader.render.exhibits import to_html
+from grader.render.model_answer import joined
+from grader.render.paragraphs import paragraph
 from grader.render.text import printable
 from grader.render.wording import Wording
 from grader.steps.base import Item
@@ -24,7 +26,7 @@ def card(
     item: Item,
     correction: Correction | None,
     wording: Wording,
-    model: Callable[[], Sequence[Exhibit]],
+    model: Callable[[], str],
     mask: Mask | None,
 ) -> dict[str, Any]:
     found = finding_of(record, item.id)
@@ -43,7 +45,7 @@ def card(
         "places": list(dict.fromkeys(map(_described, finding.where))),
         "crops": crops[:MOST_CROPS],
         "given": html(finding.given),
-        "expected": html(finding.expected or model()),
+        "expected": html(finding.expected) or model(),
         "files": [printable(shown(path)) for path in record.paths],
         "source": _position(record, found.where[0].file if found.where else None),
         "correction": {
@@ -73,7 +75,17 @@ def html(exhibits: Sequence[Exhibit]) -> str:
 
 
 def model_answer(evaluator: Evaluator, item: Item) -> Sequence[Exhibit]:
-    return item.step.exhibit(item, evaluator.reference(item.id))
+    """For a passage, the model paragraph and then the results that it is about."""
+    assignment, values = evaluator.assignment, evaluator.reference
+    about = [
+        other
+        for other in assignment.items
+        if other.step.id == getattr(item.step, "about", None)
+        and item.dataset in (None, other.dataset)
+    ]
+    shown = [one for each in (item, *about) for one in each.step.exhibit(each, values(each.id))]
+    text = paragraph(assignment, values, item)
+    return [*([Passage(text, caption="Model paragraph")] if text else []), *joined(shown)]
 
 
 def _described(place: Location) -> str:
