@@ -21,20 +21,20 @@ def require_checksum(path: Path, data: bytes, dataset: DatasetSpec) -> None:
         )
 
 
-def copy_from(source: Path, folder: Path, datasets: Iterable[DatasetSpec]) -> None:
-    """Take the files that the assignment lacks from `source`, in place of downloading them."""
-    absent = _absent(folder, datasets)
-    if lacking := [target.name for target in absent if not (source / target.name).is_file()]:
+def taken_from(source: Path, datasets: Iterable[DatasetSpec]) -> dict[str, bytes]:
+    """The datasets' files from a folder, in place of downloading them, by their `file`."""
+    wanted = {source / Path(dataset.file).name: dataset for dataset in datasets if dataset.file}
+    if lacking := [path.name for path in wanted if not path.is_file()]:
         raise GraderError(f"{source} should hold {', '.join(lacking)}.")
-    for target, dataset in absent.items():
-        data = (source / target.name).read_bytes()
-        require_checksum(source / target.name, data, dataset)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(data)
+    contents = {}
+    for path, dataset in wanted.items():
+        data = contents[str(dataset.file)] = path.read_bytes()
+        require_checksum(path, data, dataset)
+    return contents
 
 
 def download_absent(folder: Path, datasets: Iterable[DatasetSpec]) -> None:
-    absent = _absent(folder, datasets)
+    absent = {folder / d.file: d for d in datasets if d.file and not (folder / d.file).is_file()}
     cause = ""
     for target, dataset in list(absent.items()):
         if dataset.url:
@@ -49,10 +49,6 @@ def download_absent(folder: Path, datasets: Iterable[DatasetSpec]) -> None:
     if absent:
         lines = [f"  {to}" + (f"  from {d.url}" if d.url else "") for to, d in absent.items()]
         raise GraderError(f"Data is missing.{cause} Put these files in place:\n" + "\n".join(lines))
-
-
-def _absent(folder: Path, datasets: Iterable[DatasetSpec]) -> dict[Path, DatasetSpec]:
-    return {folder / d.file: d for d in datasets if d.file and not (folder / d.file).is_file()}
 
 
 def _download(dataset: DatasetSpec, target: Path) -> None:

@@ -1,8 +1,9 @@
 """An assignment, loaded and checked."""
 
 import re
+import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from grader.assignment.fingerprint import fingerprint
 from grader.assignment.items import expand
 from grader.assignment.source import read_values
 from grader.assignment.spec import FORMAT, Spec
-from grader.model.errors import GraderError
+from grader.assignment.variants import variant_of
+from grader.model.errors import CannotApply, GraderError
 from grader.model.table import Table
 from grader.steps.base import Dataset, Item
 
@@ -27,6 +29,7 @@ class Assignment:
     tables: Mapping[str, Table]
     items: tuple[Item, ...]
     fingerprint: str
+    student: str | None = None  # whose variant `tables` is
 
     @property
     def title(self) -> str:
@@ -43,8 +46,24 @@ class Assignment:
     def item(self, item_id: str) -> Item:
         return self._by_id[item_id]
 
+    @property
+    def has_variants(self) -> bool:
+        return self.student is None and any(d.variant for d in self.spec.datasets.values())
+
     def for_student(self, student_id: str) -> "Assignment":
-        return self
+        """The assignment on one student's own data: this one, unless there are variants."""
+        if not self.has_variants:
+            return self
+        tables = dict(self.tables)
+        for name, dataset in self.spec.datasets.items():
+            if dataset.variant and (secret := self.spec.variant_secret):
+                try:
+                    tables[name] = variant_of(
+                        tables[name], dataset.variant, secret, student_id, name
+                    )
+                except CannotApply as cause:
+                    raise Invalid(f"datasets.{name}.variant", None, f"{cause}.") from None
+        return replace(self, tables=tables, student=student_id)
 
 
 def load(folder: Path, *, run_code: bool = True) -> Assignment:
@@ -57,7 +76,9 @@ def load(folder: Path, *, run_code: bool = True) -> Assignment:
     items = expand(spec, datasets, folder if run_code else None)
     download_absent(folder, spec.datasets.values())
     tables = {name: load_table(folder, name, dataset) for name, dataset in spec.datasets.items()}
-    return Assignment(folder, spec, datasets, tables, items, fingerprint(folder))
+    assignment = Assignment(folder, spec, datasets, tables, items, fingerprint(folder))
+    assignment.for_student("")  # a variant that cannot be drawn fails now
+    return assignment
 
 
 def parse(values: Mapping[str, Any]) -> Spec:
@@ -67,4 +88,9 @@ def parse(values: Mapping[str, Any]) -> Spec:
     for name in spec.datasets:
         if name == "report" or not re.fullmatch(r"\w[\w-]*", name):
             raise Invalid("datasets", name, "an id is letters, digits, _ and -, and not `report`.")
+        if spec.datasets[name].variant and not spec.variant_secret:
+            example = f'variant_secret = "{secrets.token_urlsafe(18)}"'
+            raise Invalid(
+                f"datasets.{name}.variant", None, f"add {example} at the top of the file."
+            )
     return spec

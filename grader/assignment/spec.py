@@ -14,6 +14,17 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
+class Variant(Settings):
+    """Gives each student their own share of a dataset."""
+
+    rows: int | None = Field(default=None, ge=2)
+    """How many rows to draw."""
+    fields: int | None = Field(default=None, ge=1)
+    """How many fields to draw."""
+    among: list[str | int] = []
+    """The fields to draw from, if not all. Every student gets the others."""
+
+
 class DatasetSpec(Settings):
     """Where a dataset comes from. A key that is a step's id sets that step's parameters here."""
 
@@ -37,6 +48,8 @@ class DatasetSpec(Settings):
     """The columns' names, or a file that lists them one a line, if the table has no header."""
     target: str | int | Literal[False] | None = Field(default=None, alias="class")
     """The class column, by name or number from 1. The default is the last; `false` is none."""
+    variant: Variant | None = None
+    """Each student's own share of it. This needs `variant_secret`."""
 
 
 class Section(Settings):
@@ -82,9 +95,13 @@ class Spec(Settings):
     """The share of its marks that an answer earns if it is right given an earlier wrong one."""
     hints: Hints = Hints.EVERYTHING
     """How much released feedback gives away."""
+    variant_secret: str | None = Field(default=None, min_length=12)
+    """Random text from which, with a student's id, their variant is drawn. Keep it private."""
     datasets: dict[str, DatasetSpec] = Field(min_length=1)
     """The datasets, by id."""
     steps: list[dict[str, Any]] = Field(min_length=1)
     """The steps, in order. Each is applied to every dataset."""
     report: ReportSpec = ReportSpec()
+    """The report's rules and layout."""
     deadline: Deadline | None = None
+    """The deadline and late penalties."""

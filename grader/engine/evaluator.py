@@ -1,7 +1,8 @@
 """An assignment, ready to give its reference values and to mark hand-ins."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
 from cachetools import LRUCache
@@ -9,6 +10,7 @@ from cachetools import LRUCache
 from grader.assignment.loading import Assignment
 from grader.engine.marking import Marking
 from grader.engine.naming import Names
+from grader.engine.other_variants import flag_other_variants
 from grader.engine.replay import Basis, Failed, Replays
 from grader.model.errors import CannotApply, GraderError
 from grader.model.findings import Correction, Finding, Note, Result, Verdict
@@ -17,41 +19,60 @@ from grader.readers.work import read_work
 
 
 class Evaluator:
-    """Keep one for a whole class: it remembers the reference and every replay."""
+    """Keep one for a whole class: it remembers the reference and every replay.
 
-    def __init__(self, assignment: Assignment) -> None:
+    With `check`, every step is run at once, so that one that cannot apply is reported now.
+    """
+
+    def __init__(self, assignment: Assignment, *, check: bool = True) -> None:
         self.assignment = assignment
         self.replays = Replays()
-        self.names = Names(assignment.items)
-        self.sources = {
-            f"{name}.data": Basis(name, lambda table=table: table)  # type: ignore[misc]
-            for name, table in assignment.tables.items()
-        }
         self.likenesses: LRUCache[tuple[str, str], float] = LRUCache(50_000)
-        self._references = dict(self.sources)
-        self._values: dict[str, Any] = {name: basis.make() for name, basis in self.sources.items()}
+        self.sources = {
+            f"{name}.data": Basis(name, partial(assignment.tables.get, name))
+            for name in assignment.tables
+        }
+        self.bases = dict(self.sources)
+        self._values: dict[str, Any] = {}
+        self._variants: LRUCache[str, Evaluator] = LRUCache(2)
         for item in assignment.items:
-            inputs = [self._references[name] for name in item.inputs]
-            basis = self.replays.step(item, next(iter(item.step.ways())), inputs)
-            if isinstance(value := self.replays.value(basis), Failed):
-                if os.environ.get("GRADER_DEBUG") and value.kind is not CannotApply:
-                    basis.make()
-                where = f" cannot apply to {item.dataset.id}" if item.dataset else ""
-                cause = "" if value.kind is CannotApply else f"{value.kind.__name__}: "
-                raise GraderError(
-                    f"assignment.toml: steps.{item.step.id}{where}: {cause}{value.message}."
-                )
-            self._references[item.id], self._values[item.id] = basis, value
+            inputs = [self.bases[name] for name in item.inputs]
+            self.bases[item.id] = self.replays.step(item, next(iter(item.step.ways())), inputs)
+            if check:
+                self.reference(item.id)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.assignment.items)
 
     def reference(self, item_id: str) -> Any:
         """The model answer's value for an item, or for `<dataset>.data`."""
+        if item_id not in self._values:
+            if isinstance(value := self.replays.value(self.bases[item_id]), Failed):
+                raise self._failure(item_id, value)
+            self._values[item_id] = value
         return self._values[item_id]
 
     def for_student(self, student_id: str) -> "Evaluator":
-        return self
+        """The evaluator for one student's own data: this one, unless there are variants."""
+        if not self.assignment.has_variants:
+            return self
+        if student_id not in self._variants:
+            self._variants[student_id] = Evaluator(self.assignment.for_student(student_id))
+        return self._variants[student_id]
 
-    def mark(self, hand_in: HandIn, corrections: Mapping[str, Correction] | None = None) -> Result:
-        return Marking(self, read_work(hand_in), corrections or {}).result()
+    def mark(
+        self,
+        hand_in: HandIn,
+        corrections: Mapping[str, Correction] | None = None,
+        classmates: Iterable[str] = (),
+    ) -> Result:
+        """`classmates` are the ids whose variants an unexplained answer is also tried against."""
+        marking = Marking(self.for_student(hand_in.id), read_work(hand_in), corrections or {})
+        result = marking.result()
+        if not self.assignment.has_variants:
+            return result
+        return flag_other_variants(result, marking.unexplained, self._unchecked, classmates)
 
     def all_for_review(self, student_id: str, note: Note) -> Result:
         """The result for a hand-in that could not be marked at all."""
@@ -60,3 +81,17 @@ class Evaluator:
             for item in self.assignment.marked
         )
         return Result(student_id, tuple(findings), notes=(note,))
+
+    def _unchecked(self, student_id: str | None) -> "Evaluator":
+        return (
+            Evaluator(self.assignment.for_student(student_id), check=False) if student_id else self
+        )
+
+    def _failure(self, item_id: str, failed: Failed) -> GraderError:
+        unforeseen = failed.kind is not CannotApply
+        if unforeseen and os.environ.get("GRADER_DEBUG"):
+            self.bases[item_id].make()
+        item = self.assignment.item(item_id)
+        where = f" cannot apply to {item.dataset.id}" if item.dataset else ""
+        cause = f"{failed.kind.__name__}: " * unforeseen + failed.message.rstrip(".")
+        return GraderError(f"assignment.toml: steps.{item.step.id}{where}: {cause}.")

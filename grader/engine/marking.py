@@ -34,6 +34,7 @@ class Marking:
         self, evaluator: "Evaluator", work: Work, corrections: Mapping[str, Correction]
     ) -> None:
         self.work = work
+        self.unexplained: dict[Item, Any] = {}  # wrong answers that no known mistake gives
         self._evaluator, self._corrections = evaluator, corrections
         self._assignment, self._replays = evaluator.assignment, evaluator.replays
         self._lineage = Lineage(self._replays, evaluator.sources)
@@ -101,6 +102,8 @@ class Marking:
         shown = [basis for pair in judged for basis in self._bases(item, *pair)]
         explained = all(judgement.matched for _, judgement in judged)
         answer, judgement = _reconcile(judged)
+        if judgement.verdict is Verdict.WRONG and not judgement.mistakes:
+            self.unexplained[item] = answer.value
         finding = self._described(item, answer, judgement)
         unread = any(given.value is None for given in answers)
         self._lineage.record(item, shown, explained=explained, unread=unread)

@@ -203,6 +203,10 @@ class Step(BaseModel, Generic[Value, Given]):
         """The value for these inputs. Raises `CannotApply` if the data does not suit."""
         raise NotImplementedError
 
+    def cautions(self, value: Value, inputs: Sequence[Any]) -> Sequence[str]:
+        """For `grader audit`: what makes this step a poor test on this data, with a remedy."""
+        return ()
+
     def accepted(self, convention: str) -> tuple[Any, ...]:
         choices = {**self.conventions, **self.presentations}[convention]
         return tuple(self.accept.get(convention, choices))

@@ -1,6 +1,6 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from grader_reference.scaling import normalise
 
 _ROUNDINGS = ("none", "6 digits", "6 decimals", "5 decimals", "4 decimals", "3 decimals")
 _ROUNDING_REACH = 3  # points beyond the tie range, past which rounding is not worth replaying
+_HEAVY_TIES = 5  # points between the lowest and highest accuracy that ties allow
 
 
 class Accuracy(PercentageStep):
@@ -48,6 +49,17 @@ class Accuracy(PercentageStep):
 
     def ways_to_slip(self) -> Iterable[Way]:
         return [{}]
+
+    def cautions(self, value: Percentage, inputs: Sequence[Any]) -> Sequence[str]:
+        run = experiment(inputs[0].numbers, inputs[0].classes)
+        low, high = run.bounds
+        if high - low <= _HEAVY_TIES:
+            return ()
+        return [
+            f"{run.nearest.tied.mean():.0%} of the rows have tied neighbours, so any accuracy from "
+            f"{low:.1f}% to {high:.1f}% is possible, and those that no known tool gives go to "
+            "review. Use more fields, or narrow `accept.ties`."
+        ]
 
     def _way(self, ties: str, rounding: str) -> Way:
         return {"ties": ties} | ({} if rounding == "none" else {"rounding": rounding})

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from grader.compare.cells import table_cells
 from grader.compare.likeness import likeness
 from grader.compare.tables import Comparison, Leeway, profile_distances
 from grader.model.errors import Unreadable
@@ -34,6 +35,17 @@ class TableStep(Step[Table, Sheet]):
 
     decimals: int = Field(default=3, ge=0, le=6)
     """The fewest decimals that values may be rounded to."""
+
+    def cautions(self, value: Table, inputs: Sequence[Any]) -> Sequence[str]:
+        ours = table_cells(value).matrix
+        for table in inputs:
+            before = table_cells(table).matrix if isinstance(table, Table) else np.empty(0)
+            allowed = 0.5 * 10.0**-self.decimals + self.tolerance
+            if before.shape == ours.shape and np.abs(before - ours).max() <= allowed:
+                return [
+                    "It changes nothing on this data, so its input earns the marks. Give it marks = 0."
+                ]
+        return ()
 
     def likeness(self, sheet: Sheet, expected: Table, inputs: Sequence[Any]) -> float:
         return likeness(sheet, expected)
