@@ -1,6 +1,6 @@
 """Statistics that describe one field, or the relation between two."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ Values = NDArray[np.float64]
 Estimator = Literal["population", "sample", "sample_sd"]
 QuartileRule = Literal["linear", "hinges", "halves", "weibull", "hazen", "averaged", "nearest_rank"]
 
+QUARTILE_RULES: tuple[QuartileRule, ...] = get_args(QuartileRule)
 _NUMPY_RULES = {"averaged": "averaged_inverted_cdf", "nearest_rank": "inverted_cdf"}
 
 

@@ -82,6 +82,11 @@ def sample_means(values: Values, size: int, samples: int, replace: bool = True) 
     return SampleMeans(float(values.mean()), sd / sqrt(samples), sd, sd_error)
 
 
-def draw_means(values: Values, size: int, samples: int, seed: int = 0) -> Values:
-    """The means of random samples, drawn with replacement."""
-    return np.asarray(np.random.default_rng(seed).choice(values, (samples, size)).mean(axis=1))
+def draw_means(
+    values: Values, size: int, samples: int, replace: bool = True, seed: int = 0
+) -> Values:
+    """The means of random samples."""
+    random = np.random.default_rng(seed)
+    if replace:
+        return np.asarray(random.choice(values, (samples, size)).mean(axis=1))
+    return np.array([random.choice(values, size, replace=False).mean() for _ in range(samples)])

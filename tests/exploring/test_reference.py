@@ -94,14 +94,15 @@ def test_one_sample_test_and_intervals():
 
 def test_simulated_sample_means_scatter_as_predicted():
     theory = inference.sample_means(MALIC, 10, 200)
-    runs = np.array([inference.draw_means(MALIC, 10, 200, seed) for seed in range(400)])
+    runs = np.array([inference.draw_means(MALIC, 10, 200, seed=seed) for seed in range(400)])
     means, sds = runs.mean(axis=1), runs.std(axis=1, ddof=1)
     assert (means.mean(), sds.mean()) == pytest.approx((theory.mean, theory.sd), rel=0.01)
     assert (means.std(), sds.std()) == pytest.approx((theory.mean_error, theory.sd_error), rel=0.1)
 
 
 def test_outliers_by_standard_deviations():
-    far = quality.far_from_mean(WINE["ash"].to_numpy())
+    ash = WINE["ash"].to_numpy()
+    far = descriptive.beyond(ash, *inference.around(ash.mean(), ash.std(ddof=1), 3))
     assert (np.flatnonzero(far) + 1).tolist() == [26, 60, 122]
 
 

@@ -22,6 +22,18 @@ class Figure:
     either_sign: bool = False
     exact: bool = False  # a count or an imposed value, so rounding does not apply
     p_value: bool = False  # may be a true bound such as `< 0.001`, or round to 0
+    convention: str = ""  # names the `choices`; see `by`
+    choices: Mapping[str, "Figure"] = field(default_factory=dict)
+
+    @classmethod
+    def by(cls, convention: str, choices: Mapping[str, "float | Figure"]) -> "Figure":
+        """A figure with a convention of its own, one of the step's `presentations`.
+
+        Such figures are judged one by one, so their conventions need not be multiplied out.
+        The first choice is the model answer's.
+        """
+        figures = {name: _as_figure(value) for name, value in choices.items()}
+        return replace(next(iter(figures.values())), convention=convention, choices=figures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,7 @@ class Figures:
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     symmetric: bool = False
     source: Any = None
+    lone: Sequence[str] = ()  # if only one figure is required, words that label it on their own
 
     @classmethod
     def named(cls, values: Mapping[Any, float | Figure], **options: Any) -> Self:
@@ -73,6 +86,20 @@ class Figures:
     def columns(self) -> tuple[str, ...]:
         """Empty for a set of named numbers."""
         return _distinct(column for _, column in self.cells if column)
+
+    @cached_property
+    def required(self) -> tuple[Key, ...]:
+        keys = (key for key, figure in self.cells.items() if not figure.optional)
+        return tuple(key for key in keys if key == self.canonical(key))
+
+    @cached_property
+    def largest(self) -> float:
+        return max(abs(figure.value) for figure in self.cells.values())
+
+    def canonical(self, key: Key) -> Key:
+        """The cell above the diagonal, for either of a symmetric pair."""
+        mirrored = self.symmetric and self.rows.index(key[0]) > self.rows.index(key[1])
+        return (key[1], key[0]) if mirrored else key
 
 
 def _as_figure(value: float | Figure) -> Figure:

@@ -1,0 +1,91 @@
+"""Numbers stated in a line of text, such as `t = 6.07, p-value < 2.2e-16` or `CI: [1.4, 2.2]`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from grader.readers.figures import Printed, printed
+
+_GROUPED = r"\d{1,3}(?:,\d{3}){1,5}\.\d{1,20}|\d{1,3}(?:,\d{3}){2,5}"
+_PLAIN = r"\d{1,30}(?:\.\d{1,40}|,\d{1,40}(?![.,]?\d))?|\.\d{1,40}"
+_POWER = r"\.?[eE][-+−]?\d{1,3}|\s?[×x*]\s?10\^?[-−]\d{1,3}"
+_VALUE = (
+    rf"(?:[<≤]=?\s?)?[-+−]?(?>{_GROUPED}|{_PLAIN})(?:{_POWER})?+(?:\s?%)?+"
+    r"(?![.,]?\d{0,9}(?:st|nd|rd|th)\b|\.\d|\d)"
+)
+_NEXT = (  # a further value, and not the start of the next label
+    rf"\s?(?:[a-z]{{1,2}} )?(?:to|and|–|-(?= )|±|\+/-)\s?{_VALUE}"
+    rf"|(?:[,;]\s*|\s+\(?){_VALUE}(?!\s?[:=]|\s?[^\W\d]|['\"])"
+)
+_VERBS = r"\b(?:is|was|are|were|of|from|between)(?: about| approximately| roughly)?(?= )"
+_STATEMENT = re.compile(
+    rf"(?:[:=≈→]|->|(?=[<≤])|(?P<verb>{_VERBS}))\s*(?:[\[(]\s*)?"
+    rf"(?P<values>{_VALUE}(?!\s?[:=]|(?<=%) (?:CI|conf|int|range))(?:{_NEXT})*+)"
+)
+_VALUES = re.compile(rf"[\[(]?\s*({_VALUE}(?:{_NEXT})*+)\s*[\])]?(?:\s?[^\W\d]{{1,4}})?[\s*.]*")
+_WRAPPED = re.compile(r"\b(?:np\.(?:float|int)\d\d|array|c)\(([^()]{0,400})\)")
+_T_WITH_DF = re.compile(r"\bt\s?\((?:df ?= ?)?(\d[\d.]{0,12})\)\s?=")
+_INTERVAL = re.compile(r"interval|range|\bci\b|limits|bounds|conf", re.IGNORECASE)
+LONGEST_LINE = 2000
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`in_prose` if only a verb ties the number to its label."""
+
+    label: str
+    number: Printed
+    in_prose: bool = False
+
+
+def value(text: str) -> Printed | None:
+    """Like `printed`, but also a bound (its `text` starts with `<`) or a number in thousands."""
+    text = text.strip()
+    plain = re.sub(r"^[<≤]=?\s?", "", text)
+    bound = plain != text
+    if re.fullmatch(rf"[-+−]?(?:{_GROUPED})", plain):
+        plain = plain.replace(",", "")
+    number = printed(re.sub(r"\s?[×x*]\s?10\^?(?=[-−])", "e", plain))
+    return replace(number, text=f"< {number.text}") if number and bound else number
+
+
+def statements(line: str) -> list[Statement]:
+    """Each number that follows a colon, an equals sign or a verb, with the words before it."""
+    line = _T_WITH_DF.sub(r"df = \1, t =", unwrapped(line[:LONGEST_LINE]))
+    found: list[Statement] = []
+    start = 0
+    for match in _STATEMENT.finditer(line):
+        label = line[start : match.start()].lstrip(" \t,;)]}").strip(" \t'\"{*`")
+        start = match.end()
+        if label:
+            spanning = match["verb"] in ("from", "between")
+            found += _listed(label, match["values"], bool(match["verb"]), spanning)
+    return found
+
+
+def bare_values(text: str, label: str = "") -> list[Statement]:
+    """The numbers of a text that holds nothing else: `[1.4, 2.2]`, `59 (33%)`, `150 g`."""
+    match = _VALUES.fullmatch(unwrapped(text.strip()[:LONGEST_LINE]))
+    return list(_listed(label, match[1])) if match else []
+
+
+def unwrapped(text: str) -> str:
+    """Without the `np.float64(...)` that NumPy prints, or Markdown's emphasis."""
+    return _WRAPPED.sub(r"\1", text).replace("**", "").replace("`", "")
+
+
+def _listed(
+    label: str, text: str, in_prose: bool = False, spanning: bool = False
+) -> Iterator[Statement]:
+    numbers = [number for each in re.findall(_VALUE, text) if (number := value(each))]
+    if len(numbers) == 2 and re.search(r"±|\+/-", text):
+        centre, margin = numbers
+        yield Statement(label, centre, in_prose)
+        ends = centre.value - abs(margin.value), centre.value + abs(margin.value)
+        numbers = [Printed(end, centre.unit + margin.unit, text=f"{end:.10g}") for end in ends]
+        spanning = True
+    if len(numbers) == 2 and (spanning or _INTERVAL.search(label) or re.search("to|–|- ", text)):
+        yield Statement(f"{label} lower", numbers[0], in_prose)
+        yield Statement(f"{label} upper", numbers[1], in_prose)
+    else:
+        yield from (Statement(label, number, in_prose) for number in numbers)

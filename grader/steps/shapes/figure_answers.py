@@ -1,0 +1,157 @@
+"""Gather the numbers claimed for an item into answers, and put each number in its place."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import xxhash
+
+from grader.model.findings import Note
+from grader.readers.figures import Labelled, Printed
+from grader.steps.base import Answer, Context, Item
+from grader.steps.shapes.figure_claims import Claim, claims, mentions_in, names_of, small_sheets
+from grader.steps.shapes.figure_names import Naming, naming_of
+from grader.steps.shapes.figure_set import Figures, Key
+
+
+@dataclass(frozen=True)
+class Placing:
+    """`every` number given for each figure, and those of them whose labels name it `best`."""
+
+    best: dict[Key, list[Printed]]
+    every: dict[Key, list[Printed]]
+    absent: list[Key]
+    certain: bool  # no number is left over that might be an absent figure
+    by_order: bool  # some numbers were placed by their order, for want of labels
+
+
+@dataclass(frozen=True)
+class Stated:
+    """The numbers that a student gave for an item. In a `report`, others may have gone unread."""
+
+    figures: tuple[Labelled, ...]
+    report: bool = False
+    _placings: dict[Naming, Placing] = field(default_factory=dict, repr=False, compare=False)
+
+    def placed(self, expected: Figures) -> Placing:
+        naming = naming_of(expected)
+        if naming not in self._placings:
+            self._placings[naming] = self._place(expected, naming)
+        return self._placings[naming]
+
+    def _place(self, expected: Figures, naming: Naming) -> Placing:
+        ranked: dict[Key, list[tuple[int, Printed]]] = {}
+        spare = []
+        for figure in self.figures:
+            if slot := naming.slot(figure):
+                ranked.setdefault(expected.canonical(slot.key), []).append(
+                    (slot.rank, figure.number)
+                )
+            elif not naming.is_foreign(figure):
+                spare.append(figure)
+        ordered = {} if ranked else _in_order(spare, expected, naming)
+        ranked |= {key: [(0, number)] for key, number in ordered.items()}
+        keys = [key for key in expected.cells if key in ranked]
+        top = {key: max(rank for rank, _ in ranked[key]) for key in keys}
+        return Placing(
+            {key: [number for rank, number in ranked[key] if rank == top[key]] for key in keys},
+            {key: [number for _, number in ranked[key]] for key in keys},
+            [key for key in expected.required if key not in ranked],
+            certain=not spare and not self.report,
+            by_order=len(ordered) > 1,
+        )
+
+
+def _in_order(spare: Sequence[Labelled], expected: Figures, naming: Naming) -> dict[Key, Printed]:
+    """Unlabelled numbers, as from R's `fivenum`, if there are just as many as there are figures."""
+    if expected.columns and not expected.symmetric:
+        by_row = {
+            row: [f.number for f in spare if naming.row_of(f) == row] for row in expected.rows
+        }
+        if all(len(numbers) == len(expected.columns) for numbers in by_row.values()):
+            return {
+                (row, column): number
+                for row, numbers in by_row.items()
+                for column, number in zip(expected.columns, numbers, strict=True)
+                if (row, column) in expected.cells
+            }
+    for keys in (expected.required, list(expected.cells)):
+        if len(spare) == len(keys):
+            return {key: figure.number for key, figure in zip(keys, spare, strict=True)}
+    return {}
+
+
+def answers_to(item: Item, context: Context) -> list[Answer[Stated]]:
+    """Each file's whole answer or, failing that, the pieces of one."""
+    expected: Figures = context.reference(item.id)
+    claimed = claims(item, context)
+    sure = [claim for claim in claimed if claim.sure]
+    unsure = [claim for claim in claimed if not claim.sure]
+
+    def is_whole(group: Sequence[Claim]) -> bool:
+        placing = _stated(group).placed(expected)
+        crowded = sum(map(len, placing.best.values())) > 4 * len(expected.cells)
+        return not placing.absent and (not crowded or any(claim.titled for claim in group))
+
+    titled = [claim for claim in sure if claim.titled]
+    for pool in (titled, sure):
+        if whole := [group for group in _grouped(pool, by_table=False) if is_whole(group)]:
+            others = [
+                c for c in sure if all(c.figure.where.file != g[0].figure.where.file for g in whole)
+            ]
+            whole += [group for group in _grouped(others, by_table=False) if is_whole(group)]
+            return [_answer(group, expected) for group in whole]
+    if sure and is_whole(sure):
+        return [_answer(sure, expected, Note("figures_scattered"))]
+    doubtful = [group for group in _grouped(unsure, by_table=True) if is_whole(group)]
+    doubtful = doubtful or [group for group in _grouped(claimed, by_table=False) if is_whole(group)]
+    if doubtful and not titled:
+        return [_answer(group, expected, Note("figures_unclaimed")) for group in doubtful]
+    if doubtful:
+        return [_answer(claimed, expected, Note("figures_unclaimed"))]
+    if titled:
+        return [_answer(sure, expected)]
+    if claimed:
+        absent = _stated(claimed).placed(expected).absent
+        if any(claim.titled for claim in claimed) or 2 * len(absent) <= len(expected.required):
+            return [_answer(claimed, expected, Note("figures_unclaimed"))]
+    return named_but_unread(item, context)
+
+
+def named_but_unread(item: Item, context: Context) -> list[Answer[Any]]:
+    """A file or a report heading that is named after the item, with nothing read from it."""
+    mentions = mentions_in(context)
+    for sheet in small_sheets(context):
+        names = names_of(sheet)
+        if item in mentions.of(names[0]) and mentions.allow(item, names):
+            return [Answer(None, sheet.location, Note("answer_not_read"))]
+    report = context.work.report
+    for block in report.blocks if report else ():
+        if report and len(block.text) < 200 and item in mentions.of(block.text):
+            return [Answer(None, report.locate(block), Note("answer_not_read"))]
+    return []
+
+
+def _grouped(claimed: Iterable[Claim], *, by_table: bool) -> list[list[Claim]]:
+    groups: dict[str, list[Claim]] = {}
+    for claim in claimed:
+        key = claim.figure.table if by_table else claim.figure.where.file
+        groups.setdefault(key, []).append(claim)
+    return list(groups.values())
+
+
+def _stated(group: Sequence[Claim]) -> Stated:
+    figures = tuple(claim.figure for claim in group)
+    return Stated(figures, any(f.where.file.lower().endswith((".pdf", ".docx")) for f in figures))
+
+
+def _answer(group: Sequence[Claim], expected: Figures, doubt: Note | None = None) -> Answer[Stated]:
+    stated = _stated(group)
+    first = next((claim for claim in group if claim.placed), group[0]).figure
+    digest = repr([(figure.labels, figure.number.text) for figure in stated.figures])
+    if not (placing := stated.placed(expected)).absent:
+        digest = repr([[number.value for number in numbers] for numbers in placing.every.values()])
+    own_doubt = next((figure.doubt for figure in stated.figures if figure.doubt), None)
+    return Answer(
+        stated, first.where, own_doubt or doubt, digest=xxhash.xxh3_128_hexdigest(digest.encode())
+    )

@@ -1,0 +1,186 @@
+"""Share out a hand-in's labelled numbers among the items whose answers are figures.
+
+A number goes to the item that has a place for its labels. Where several have, the words around it
+decide, the nearest first. A claim that nothing confirms can earn the mark but never lose it.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import PurePosixPath
+
+from grader.model.findings import Note
+from grader.model.handin import Sheet
+from grader.model.report import Block, Report, Role
+from grader.readers.figure_tables import figures_in_table
+from grader.readers.figures import Labelled, printed
+from grader.readers.printouts import IN_PROSE, figures_in_text
+from grader.readers.statements import statements
+from grader.steps.base import Context, Item
+from grader.steps.shapes.figure_names import naming_of
+from grader.steps.shapes.figure_set import Figures
+from grader.steps.vocabulary import first_named, named, with_synonyms
+
+_MOST_CELLS = 2000  # a larger sheet is data, not answers
+_TABLE_FILES = (".csv", ".tsv", ".json")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`titled` if the words around the number name the item, and `sure` if no other has a claim."""
+
+    figure: Labelled
+    placed: bool  # whether its labels say which of the item's figures it is
+    titled: bool
+    sure: bool
+
+
+def claims(item: Item, context: Context) -> list[Claim]:
+    memo, categories = context.work.memo, categories_of(context.reference(item.id))
+    if (key := ("numbers", categories)) not in memo:
+        memo[key] = list(_everything(context, categories))
+    mentions = mentions_in(context)
+    rivals = {
+        other: naming_of(value)
+        for other in context.items
+        if other.step.marks and isinstance(value := context.reference(other.id), Figures)
+    }
+    found = []
+    for figure in memo[key]:
+        texts = (*figure.labels, *figure.context)
+        if not mentions.allow(item, texts):
+            continue
+        placed = rivals[item].slot(figure) is not None
+        if not placed and not any(item in mentions.of(text) for text in texts):
+            continue
+        takers = {o for o in rivals if mentions.allow(o, texts) and rivals[o].slot(figure)}
+        titled = next(filter(None, map(mentions.of, texts)), frozenset())
+        if not placed and (item not in titled or takers & titled):
+            continue
+        if item in (left := mentions.narrow(takers if placed else titled, texts)):
+            sure = len(left) == 1 and mentions.confirm(item, texts)
+            found.append(Claim(figure, placed, item in titled, sure and not figure.doubt))
+    return found
+
+
+def numbers_in(context: Context, expected: Figures) -> Sequence[Labelled]:
+    """Every number that `claims` looked at."""
+    figures: list[Labelled] = context.work.memo["numbers", categories_of(expected)]
+    return figures
+
+
+def categories_of(figures: Figures) -> frozenset[float]:
+    """The row and column names that are numbers themselves, as classes often are."""
+    numbers = map(printed, (*figures.rows, *figures.columns))
+    return frozenset(number.value for number in numbers if number)
+
+
+class Mentions:
+    """The items that a text names: by their own names, by their kind's, or by part of an id."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        marked = [item for item in items if item.step.marks]
+        datasets = {item.dataset.id: item.dataset.names for item in items if item.dataset}
+        self._dataset = cache(lambda text: first_named([text], datasets))
+        self._own = _finder({i: (i.step.id, i.step.title, *i.step.aliases) for i in marked})
+        self._usual = _finder({item: item.step.usual_names for item in marked})
+        self._version = _finder({item: with_synonyms(item.version) for item in marked})
+        self._part = _finder({item: re.split("[_-]", item.step.id) for item in marked})
+
+    def of(self, text: str) -> frozenset[Item]:
+        return self._own(text) or self._usual(text)
+
+    def allow(self, item: Item, texts: Sequence[str]) -> bool:
+        """Whether the nearest mention of a dataset, if any, is of the item's."""
+        dataset = next(filter(None, map(self._dataset, texts)), None)
+        return dataset is None or item.dataset is None or dataset == item.dataset.id
+
+    def narrow(self, items: Set[Item], texts: Sequence[str]) -> Set[Item]:
+        for finders in ((self._own, self._usual), (self._version,)):
+            for text in texts:
+                for finder in finders:
+                    items = items & finder(text) or items
+        for text in texts if len({item.step.kind for item in items}) == 1 else ():
+            items = items & self._part(text) or items
+        return items
+
+    def confirm(self, item: Item, texts: Sequence[str]) -> bool:
+        """Whether the number stands under this item's name, or at least under no other's."""
+        for finder in (self._own, self._usual):
+            if found := [items for items in map(finder, texts) if items]:
+                return any(item in items for items in found)
+        return True
+
+
+def mentions_in(context: Context) -> Mentions:
+    if "mentions" not in context.work.memo:
+        context.work.memo["mentions"] = Mentions(context.items)
+    mentions: Mentions = context.work.memo["mentions"]
+    return mentions
+
+
+def _finder(names: Mapping[Item, Sequence[str]]) -> Callable[[str], frozenset[Item]]:
+    return cache(lambda text: frozenset(named(text[:300], names)))
+
+
+def small_sheets(context: Context) -> list[Sheet]:
+    """The sheets that may hold answers: not data, and not a table that another item took."""
+    taken = [s for item in context.items if item.step.telling for s in context.sheets_for(item)]
+    return [
+        sheet
+        for sheet in context.work.sheets
+        if sheet not in taken and sheet.frame.size <= _MOST_CELLS
+        if sum(map(len, sheet.grid)) <= 5 * _MOST_CELLS
+    ]
+
+
+def names_of(sheet: Sheet) -> list[str]:
+    """What a sheet is called, the nearest name first."""
+    path = PurePosixPath(sheet.path)
+    return list(filter(None, [sheet.tab, path.stem, *reversed(path.parts[:-1])]))
+
+
+def figures_in_sheet(sheet: Sheet, categories: Set[float]) -> list[Labelled]:
+    is_table = sheet.path.lower().endswith(_TABLE_FILES) and not sheet.frame.empty
+    if sheet.text and not is_table:
+        return figures_in_text(sheet.text, sheet.location, names_of(sheet), categories)
+    return list(figures_in_table(sheet.grid, sheet.location, names_of(sheet), categories))
+
+
+def blocks_in_context(report: Report) -> Iterator[tuple[Block, list[str]]]:
+    """Each block of text or table, with its caption and the headings over it, nearest first."""
+    headings: dict[int, str] = {}
+    for block in report.blocks:
+        if block.role is Role.HEADING:
+            headings = {level: text for level, text in headings.items() if level < block.level}
+            headings[block.level] = block.text
+        elif not block.is_figure:
+            caption = report.caption_of(block) if block.role is Role.TABLE else None
+            yield block, [*([caption.text] if caption else []), *reversed(headings.values())]
+
+
+def _everything(context: Context, categories: Set[float]) -> Iterator[Labelled]:
+    for sheet in small_sheets(context):
+        yield from figures_in_sheet(sheet, categories)
+    if report := context.work.report:
+        for block, titles in blocks_in_context(report):
+            for figure in _figures_in_block(report, block, titles, categories):
+                yield replace(figure, doubt=Note("figures_scanned")) if block.scanned else figure
+
+
+def _figures_in_block(
+    report: Report, block: Block, titles: Sequence[str], categories: Set[float]
+) -> Iterator[Labelled]:
+    where = report.locate(block)
+    if block.role is Role.TABLE:
+        grid = [[cell.text for cell in row] for row in block.rows]
+        places = [[report.locate(block, cell.box) for cell in row] for row in block.rows]
+        yield from figures_in_table(grid, where, titles, categories, places)
+    elif block.role is Role.LISTING:
+        yield from figures_in_text(block.text, where, titles, categories)
+    else:
+        for sentence in re.split(r"(?<=[.!?])\s+(?=[A-Z])", " ".join(block.text.split())):
+            for each in statements(sentence):
+                context = (sentence, *titles)
+                yield Labelled(each.number, (each.label,), context, where, str(where), IN_PROSE)
