@@ -29,7 +29,7 @@ def overview_html(
     ids = [one.id for one in intake.submissions if one.id in compared]
     answers = shared_answers([_with_answers(results[key], automatic[key]) for key in ids])
     texts = prose.compare(leads.passages([automatic[key] for key in ids]), _brief(wording))
-    spread = tallies.spread(everyone)
+    spread, lost = tallies.spread(everyone), tallies.hardest_items(everyone)
     labels = {one.id: one.student.label for one in intake.submissions}
     return render(
         assignment,
@@ -47,7 +47,8 @@ def overview_html(
         undecided=sum(bool(one.lateness.doubt) for one in grades),
         spread=spread,
         chart=_histogram(spread.counts),
-        hardest=tallies.hardest_items(everyone),
+        hardest=[row for row in lost if row.missing < len(everyone)],
+        unseen=[row.item for row in lost if row.missing == len(everyone)],
         mistakes=tallies.commonest_mistakes(everyone),
         warnings=_warnings(answers),
         circulating=texts.circulating,

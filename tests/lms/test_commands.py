@@ -11,7 +11,6 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.store import changes, open_marks
 from grader.store.codec import to_json
-from grader.store.likeness import basis
 from grader.store.manual import Decision, Kind
 from support.classroom import ASSIGNMENT, NORMALISED, Classroom, work
 from support.downloads import blackboard_attempt, unzipped, worksheet, worksheet_row, zipped
@@ -50,9 +49,9 @@ def outcomes(room):
 
 def decide(room, student, item, **decision):
     with open_marks(room.out) as marks:
-        record = marks.record(student)
-        finding = next(one for one in record.automatic.items if one.id == item)
-        made = Decision(item.partition(".")[2], basis(finding, record.submission), **decision)
+        query = "SELECT basis FROM findings WHERE student = ? AND item = ?"
+        [basis] = marks.sql(query, (student, item)).fetchone()
+        made = Decision(item.partition(".")[2], basis, **decision)
         write = changes.Write(Kind.DECISION, student, item, None, to_json(made))
         changes.commit(marks, "marker", "a test", [write])
 
@@ -118,9 +117,26 @@ def test_export_writes_nothing_while_an_item_waits(tmp_path):
     assert f"s01: {NORMALISED} to review" in stopped.output
 
     assert run("export", room.out, "--provisional").exit_code == 0
-    decide(room, "s01", NORMALISED, marks=2)
-    assert run("export", room.out).exit_code == 0
+    for item in room.results()["s01"]["items"]:
+        if item["marks"] is None:
+            decide(room, "s01", item["id"], marks=2)
+    done = run("export", room.out)
+    assert done.exit_code == 0, done.output
     assert sorted(f.name for f in (room.out / "export").iterdir()) == ["grades.csv", "grades.xlsx"]
+
+
+def test_ids_with_dots_each_get_their_own_feedback(tmp_path):
+    room = Classroom(tmp_path)
+    for student, method in {"a.one": "right", "a.two": "by_max"}.items():
+        room.hand_in(student, method)
+    room.mark()
+    people = [worksheet_row(n, "Student") for n in (1, 2)]
+    people[0][2], people[1][2] = "a.two@example.org", "a.one@example.org"
+    done = run("export", room.out, "--sheet", worksheet(tmp_path / "w.csv", *people))
+    assert done.exit_code == 0, done.output
+    grades, feedback = exported(room)
+    assert grades == ["3.33", "5.56"]
+    assert ["a.two" in feedback["1"], "a.one" in feedback["2"]] == [True, True]
 
 
 def test_the_overview(plain):
