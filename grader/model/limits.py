@@ -18,6 +18,8 @@ TABS = 500
 LINE_LENGTH = 5 * MB  # characters
 
 PAGES = 200  # in a report
+PAGE_AREA = 10_000_000  # square points: an A0 poster is 8 million
+PAGE_CHARACTERS = 100_000
 PIXELS = 60_000_000  # in one image
 
 # Past these a sheet is still read, but has no `grid` or no `text`.

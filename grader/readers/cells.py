@@ -30,7 +30,7 @@ _EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _NUMBER = f"{_DECIMAL}|{_COMMA_GROUPS}|{_POINT_GROUPS}|{_SPACE_GROUPS}"
 _OTHER_NEGATIVE = r"^(?:\(([0-9.,]+)\)|([0-9.,]+)-|–([0-9.,]+))$"
 # Before a row is split for good, "5 100" is more likely two numbers, unless its space is fixed.
-_FIGURE = re.compile("(?:" + _NUMBER.replace("[ ", "[\xa0\u202f") + ")(?: ?%)?")
+_FIGURE = re.compile("(?:" + _NUMBER.replace("[ ", "[\xa0\u202f") + f")(?: ?%)?|{_OTHER_NEGATIVE}")
 _SHORT = 400  # characters. Unicode normalisation is quadratic at worst, so longer cells skip it
 
 

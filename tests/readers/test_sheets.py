@@ -155,6 +155,7 @@ def test_a_headerless_table_keeps_its_first_row(separator, number, rows):
         ("#DIV/0!,0.5,1\n0.3,0.1,0\n0.2,0.1,0", None, 3),
         ("0.1,oops,0.5\n0.3,0.1,0\n0.2,0.1,0", None, 3),
         ("oops,0.7,0.5\n0.3,0.1,0\n0.2,0.1,0", None, 3),
+        ("a,b,c\n(0.1),0.5-,x\n0.3,0.1,x\n0.2,0.1,y", ("a", "b", "c"), 3),
         ("?,?,?\n0.3,0.1,0\n0.2,0.1,0", None, 3),
         ("?,?,CYT\n0.3,0.1,MIT\n0.2,0.1,MIT", None, 3),
         ("0.3,0.1,MIT\n0.2,0.1,MIT\n,,CYT", None, 3),
