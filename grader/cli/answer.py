@@ -17,19 +17,29 @@ from grader.model.errors import GraderError
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for report.pdf and the expected files.",
 )
-def command(folder: Path, out: Path) -> None:
+@click.option("--student", metavar="ID", help="Use this student's data, where each has their own.")
+def command(folder: Path, out: Path, student: str | None) -> None:
     """Write the model answer and every expected file. DIR holds assignment.toml.
 
     What is written is itself a hand-in, which `grader check` accepts.
     """
     from grader.assignment.loading import load
+    from grader.assignment.source import FILE_NAME
     from grader.engine.evaluator import Evaluator
     from grader.render.model_answer import REPORT, write_answer
     from grader.render.text import counted, one_line
 
-    if out.resolve().is_relative_to(folder.resolve()):
-        raise GraderError(f"{out} is inside the assignment's folder: choose another for answers")
-    written = write_answer(Evaluator(load(folder)), out)
+    assignment = load(folder)
+    if student:
+        assignment = assignment.for_student(student)
+    sources = [dataset.file for dataset in assignment.spec.datasets.values() if dataset.file]
+    if out.resolve() in {(folder / name).resolve().parent for name in (*sources, FILE_NAME)}:
+        raise GraderError(
+            f"{out} holds the assignment's own files. Give the answer its own folder."
+        )
+    written = write_answer(Evaluator(assignment), out)
     click.echo(f"Wrote {out / REPORT} ({counted(written.pages, 'page')}) and the expected files.")
+    if assignment.has_variants:
+        click.echo("This is for the whole data. Each student has their own: see --student.")
     for warning in written.warnings:
         click.secho(one_line(warning), fg="yellow", err=True)

@@ -16,7 +16,8 @@ import click
     type=click.Path(path_type=Path),
     help="The PDF to write, or a folder for brief.pdf.",
 )
-def command(folder: Path, out: Path) -> None:
+@click.option("--student", metavar="ID", help="Use this student's data, where each has their own.")
+def command(folder: Path, out: Path, student: str | None) -> None:
     """Write the student handout: tasks, file names, marks and accepted conventions.
 
     DIR holds assignment.toml. Hidden steps and marker's notes are left out.
@@ -26,5 +27,6 @@ def command(folder: Path, out: Path) -> None:
     from grader.render.brief import write_brief
 
     path = out if out.suffix.lower() == ".pdf" else out / "brief.pdf"
-    write_brief(Evaluator(load(folder)), path)
+    assignment = load(folder)
+    write_brief(Evaluator(assignment.for_student(student) if student else assignment), path)
     click.echo(f"Wrote {path}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.assignment.examples import start
 from grader.assignment.loading import load
-from grader.batch.folder import FEEDBACK, FILE_NAME, GRADES, RESULTS
+from grader.batch.folder import FEEDBACK, GRADES, RESULTS
 from grader.demo.students import CLASS, Student, saved, worked
 from grader.engine.evaluator import Evaluator
 from grader.model.errors import GraderError
@@ -13,6 +13,7 @@ from grader.render.model_answer import REPORT, report_sections, write_answer
 from grader.render.output import write_atomically
 from grader.render.pdf import NoPango
 from grader.render.report_layout import write_report
+from grader.store.database import FILE_NAME
 
 ASSIGNMENT, SUBMISSIONS, ANSWER = "assignment", "submissions", "model-answer"
 _MARKER = ".grader-demo"

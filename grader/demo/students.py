@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from grader.engine.answer_files import files_for
 from grader.engine.evaluator import Evaluator
+from grader.engine.simulation import work_through
 from grader.steps.base import Item
 
 
@@ -67,15 +68,17 @@ CLASS = (
 def worked(student: Student, evaluator: Evaluator) -> dict[str, Any]:
     """The student's value for every item, each made from their own earlier ones."""
     assignment = evaluator.assignment
-    values = {f"{name}.data": table for name, table in assignment.tables.items()}
-    for item in assignment.items:
-        if student.fields and item.step.kind == "fields":
-            values[item.id] = student.fields
-        else:
-            values[item.id] = item.step.compute(
-                *map(values.get, item.inputs), **_way(student, item)
-            )
-    return values
+    if student.fields:
+        # With only their own fields to choose among, the step makes the student's choice.
+        own = {"among": list(student.fields)}
+        items = (
+            replace(item, step=item.step.model_copy(update=own))
+            if item.step.kind == "fields"
+            else item
+            for item in assignment.items
+        )
+        evaluator = Evaluator(replace(assignment, items=tuple(items)))
+    return work_through(evaluator, {item.id: _way(student, item) for item in assignment.items})
 
 
 def saved(student: Student, evaluator: Evaluator, values: Mapping[str, Any]) -> dict[str, str]:
@@ -85,7 +88,7 @@ def saved(student: Student, evaluator: Evaluator, values: Mapping[str, Any]) -> 
     files = {}
     for name, text in files_for((item, values[item.id]) for item in done).items():
         if name in tables and student.saving:
-            frame = pd.read_csv(io.StringIO(text), float_precision="round_trip")
+            frame = pd.read_csv(io.StringIO(text))
             text = frame.to_csv(**{"index": False, "lineterminator": "\n", **student.saving})
         files[student.naming.format(name.removesuffix(".csv"))] = text
     return files

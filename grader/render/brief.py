@@ -51,6 +51,8 @@ def brief_html(evaluator: Evaluator) -> str:
         datasets=[(each, assignment.tables[each.id]) for each in assignment.datasets.values()],
         tasks=[_task(items, evaluator, wording) for items in steps],
         accepted=_conventions(steps, wording),
+        own_data=assignment.has_variants,
+        student=assignment.student,
         out_of=add_marks(item.step.marks for item in assignment.marked),
         hidden=add_marks(item.step.marks for item in assignment.marked if item.step.hidden),
         parts=[(title, headings) for title, headings in parts if headings],

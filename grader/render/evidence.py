@@ -62,7 +62,7 @@ def field_facts(table: Table, position: int, bins: int) -> FieldFacts:
     by_class = pd.Series(values).groupby(table.classes.to_numpy())
     edges = equal_edges(values, bins)
     shares = pd.DataFrame(
-        {label: count(rows.to_numpy(), edges) / len(rows) for label, rows in by_class}
+        {label: count(rows.to_numpy(np.float64), edges) / len(rows) for label, rows in by_class}
     )
     telling = int(np.ptp(shares.to_numpy(), axis=1).argmax())
     return FieldFacts(
@@ -80,7 +80,7 @@ def field_facts(table: Table, position: int, bins: int) -> FieldFacts:
 
 def correlation(table: Table, first: int, second: int) -> float | None:
     pair = table.numbers[:, [first, second]]
-    return float(np.corrcoef(pair.T)[0, 1]) if np.ptp(pair, axis=0).all() else None
+    return float(np.asarray(np.corrcoef(pair.T))[0, 1]) if np.ptp(pair, axis=0).all() else None
 
 
 def distances(table: Table, accuracy: float) -> Distances:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from grader.assignment.loading import Assignment
 
 # Shares of their usual height at which a page's charts are tried, until the page fits.
-_SQUEEZES = (1, 0.85, 0.67)
+_SQUEEZES = (1.0, 0.85, 0.67)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ def write_report(
         )
         with html_without_pango(html, path):
             document = lay_out(html)
-        starts = {name: at for at, page in enumerate(document.pages) for name in page.anchors}
+        # A section's anchor is on each of its pages; going backwards leaves the first.
+        backwards = reversed(list(enumerate(document.pages)))
+        starts = {name: at for at, page in backwards for name in page.anchors}
         firsts = [starts.get(f"section-{place}", 0) for place in range(len(sections))]
         spans = list(pairwise([*firsts, len(document.pages)]))
         long = [place for place, (first, end) in enumerate(spans) if paged and end - first > 1]
