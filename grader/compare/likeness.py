@@ -36,7 +36,7 @@ def _class_likeness(given: Cells, expected: Cells) -> float:
     for column in (-1, 0):
         theirs = _class_sizes(given.matrix[:, column])
         if len(theirs) == len(sizes) and np.abs(theirs - sizes).sum() < 0.01:
-            return max(same_labels, 0.9)
+            return max(same_labels, 0.97)
     return same_labels
 
 

@@ -64,20 +64,32 @@ class Comparison:
     def columns(self) -> Indices:
         """For each expected column, the student's."""
         straight = np.arange(self.expected.frame.shape[1])
-        if self._starts_alike and not self._has_twin_columns:
+        fields = slice(self.width)
+        gaps = np.abs(self.given.profile - self.expected.profile).max(axis=1)
+        in_place = (gaps <= self._slack(self.expected.profile))[fields].all()
+        if in_place and self._starts_alike:
+            return straight
+        heads = self.expected.matrix[:64, :, None], self.given.matrix[:64, None, :]
+        unlike_heads = (np.abs(heads[0] - heads[1]) > 1e-3 + 1e-4 * np.abs(heads[0])).mean(axis=0)
+        rows_in_order = (unlike_heads[fields].min(axis=1) == 0).mean() > 0.9
+        if in_place and not rows_in_order and not self._names_moved:
             return straight
         from scipy.optimize import linear_sum_assignment
 
-        cost = profile_distances(self.expected.profile, self.given.profile)
         # Among columns with one profile, prefer equal first cells, then names, then position.
-        heads = self.expected.matrix[:64, :, None], self.given.matrix[:64, None, :]
-        cost = np.minimum(cost, 1) + 0.02 * (np.abs(heads[0] - heads[1]) > 1e-3).mean(axis=0)
-        if self.given.header and self.expected.header:
-            cost += 0.01 * np.not_equal.outer(self.expected.header, self.given.header)
-        cost += 1e-4 * np.not_equal.outer(straight, straight)
+        cost = np.minimum(profile_distances(self.expected.profile, self.given.profile), 1)
+        cost[self.width :] *= 0.01  # the class may be relabelled, so it takes what is left
+        cost += 0.02 * unlike_heads * rows_in_order + 1e-7 * np.not_equal.outer(straight, straight)
+        if self._names_moved:
+            cost += 1e-4 * np.not_equal.outer(self.expected.header or (), self.given.header or ())
         chosen = linear_sum_assignment(cost)[1]
-        sound = cost[straight, chosen][: self.width] < 0.1
+        sound = cost[straight, chosen][fields] < 0.1
         return np.asarray(chosen) if sound.mean() >= 0.5 else straight
+
+    @property
+    def _names_moved(self) -> bool:
+        theirs, ours = self.given.header or (), self.expected.header or ()
+        return theirs != ours and sorted(theirs) == sorted(ours)
 
     @cached_property
     def rows(self) -> Indices | None:
@@ -150,15 +162,8 @@ class Comparison:
         return not self._differing(*heads).any()
 
     @property
-    def _has_twin_columns(self) -> bool:
-        """Columns that start alike may still be swapped, which their means then show."""
-        means = self.given.profile[: self.width, 2], self.expected.profile[: self.width, 2]
-        slack = self._slack(self.expected.profile)[: self.width]
-        return bool((np.abs(means[0] - means[1]) > slack).any())
-
-    @property
     def _profiles_agree(self) -> bool:
-        # Sorted means are a quick refusal that needs no pairing of columns.
+        # The means give a quick refusal that needs no pairing of columns.
         means = self.given.profile[:, 2], self.expected.profile[: self.width, 2]
         nearest = np.abs(means[1][:, None] - means[0]).min(axis=1)
         slack = self._slack(self.expected.profile)[: self.width]

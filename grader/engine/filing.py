@@ -47,6 +47,7 @@ class Filing:
         # A download that was left in the folder stands in only where a step changes nothing.
         self._is_source = [PurePosixPath(s.path).name in source_files for s in self._sheets]
         self._taken: dict[int, int] = {}  # item -> sheet
+        self._guessed: set[int] = set()  # items
         self._chosen = {n for n, item in enumerate(items) if item.id in chosen}
         for column in self._chosen:
             rows = [r for r, s in enumerate(self._sheets) if s.path == chosen[items[column].id]]
@@ -69,7 +70,8 @@ class Filing:
             return [Pick(sheet) for sheet in self.sheets_for(item)]
         if column in self._taken:
             row = self._taken[column]
-            return [Pick(self._sheets[r]) for r in (row, *self._rivals(row, column))]
+            rows = row, *self._rivals(row, column)
+            return [Pick(self._sheets[row], column in self._guessed) for row in rows]
         alike = {row: likeness(item, self._sheets[row]) for row in self._free(column)}
         weight = {row: 3 * self._named[row, column] + 4 * alike[row] for row in alike}
         waiting = [c for c in range(column + 1, len(self._items)) if c not in self._taken]
@@ -77,7 +79,9 @@ class Filing:
             wanted_later = any(self._weights[row, c] > weight[row] + 1e-9 for c in waiting)
             if alike[row] >= _POSSIBLE and not wanted_later:
                 self._taken[column] = row
-                return [Pick(self._sheets[row], guessed=alike[row] < _SURE)]
+                if alike[row] < _SURE:
+                    self._guessed.add(column)
+                return [Pick(self._sheets[row], column in self._guessed)]
         # One unnamed file may serve two items whose answers are the same.
         twins = (self._alike[:, column] > 0.9999) & (self._named.max(axis=1, initial=0) < 0.25)
         return [Pick(self._sheets[row], guessed=True) for row in np.flatnonzero(twins)[:1]]
@@ -102,8 +106,8 @@ class Filing:
         clear[:, list(self._chosen)] = False
         if not clear.any():
             return
-        # Exact content counts for more than near content, and ties go to the earlier item.
-        weights = self._weights + 0.1 * (self._alike > 0.9999) - 1e-6 * np.arange(len(self._items))
+        # Exact content counts for more than near content, and most for the earliest item.
+        weights = self._weights + (self._alike > 0.9999) * np.linspace(0.2, 0.1, len(self._items))
         weights[self._is_source] /= 10
         named = self._named == EXACT
         confirmed = named & (self._alike >= np.minimum(self._alike.max(axis=1), _SAME)[:, None])

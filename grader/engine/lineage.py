@@ -31,7 +31,7 @@ class Lineage:
         self._charged: dict[tuple[Dataset | None, str], str] = {}
 
     def bases(self, item_id: str) -> list[Basis]:
-        return self._entries[item_id].bases
+        return self._entries[item_id].bases if item_id in self._entries else []
 
     def inputs(self, item: Item) -> list[tuple[Basis, ...]]:
         """Every set of inputs that the student may have used, the likeliest first."""

@@ -144,6 +144,9 @@ class Marking:
         if fix.typed is not None:
             sheet = read_sheets(File("typed by the marker", fix.typed.encode()))[0]
             return [self._read(item, sheet, None)]
+        for later in self._assignment.marked if item.step.free else ():
+            if later.step.filed and item.id in later.inputs:  # its file may show the choice
+                self._filing.picks(later, self._likeness_to_own)
         answers = []
         for pick in self._filing.picks(item, self._likeness_to_own) if item.step.filed else ():
             guess = Note("file_guessed", {"name": pick.sheet.path}) if pick.guessed else None
@@ -180,12 +183,14 @@ class Marking:
     def _likeness_to_own(self, item: Item, sheet: Sheet) -> float:
         best = self._likeness_to_reference(item, sheet)
         honest = next(iter(item.step.ways()))
-        for inputs in self._lineage.inputs(item)[:1]:
-            values = [self._replays.value(basis) for basis in inputs]
-            for way in ({}, *(slip.way for slip in item.step.slips())):
-                value = self._replays.value(self._replays.step(item, {**honest, **way}, inputs))
-                if usable(value):
-                    best = max(best, _likeness(item, sheet, value, values))
+        inputs = [
+            (self._lineage.bases(name) or [self._evaluator.bases[name]])[0] for name in item.inputs
+        ]
+        values = [self._replays.value(basis) for basis in inputs]
+        for way in ({}, *(slip.way for slip in item.step.slips())):
+            value = self._replays.value(self._replays.step(item, {**honest, **way}, inputs))
+            if usable(value):
+                best = max(best, _likeness(item, sheet, value, values))
         return best
 
     # Findings
