@@ -18,6 +18,7 @@ class Bars:
     high: tuple[float, ...]
     floor: float
     error: float  # of a bar that is in plain view
+    width: float
     obscured: int = 0  # how many bins are hidden, or have no one clear top
 
 
@@ -42,4 +43,4 @@ class Plot:
 @dataclass(frozen=True)
 class Figure:
     plots: tuple[Plot, ...] = ()
-    leftovers: bool = False  # it has filled shapes that belong to no plot
+    leftovers: bool = False  # it has shapes or axes that belong to no plot

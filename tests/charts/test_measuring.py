@@ -4,14 +4,13 @@ import io
 
 import matplotlib.style
 import numpy as np
-import pypdfium2 as pdfium
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
 from grader.model import limits
 from grader.model.errors import Unreadable
-from grader.readers.charts import measure_file, measure_region
+from grader.readers.charts import measure_file, measure_in_pdf
 
 ONE, OTHER = [30, 100, 100, 0, 12], [80, 20, 55, 41, 26]
 X = np.arange(5)
@@ -107,8 +106,7 @@ def test_a_drawing_gives_its_titles_and_legend():
         axes.bar(X + 0.2, OTHER, 0.4, label="class 1")
         axes.legend()
 
-    with pdfium.PdfDocument(picture(draw, suffix="pdf")) as document:
-        (plot,) = measure_region(document[0], (0, 0, *document[0].get_size())).plots
+    (plot,) = measure_in_pdf(picture(draw, suffix="pdf"), 1, (0, 0, 230, 187)).plots
     by_label = {series.label: series for series in plot.series}
     assert plot.title == "Field 1"
     assert shows(by_label["class 0"], ONE)

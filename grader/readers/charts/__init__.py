@@ -38,8 +38,16 @@ def measure_file(data: bytes) -> Figure:
     return measure_picture(picture)
 
 
-def measure_region(page: pdfium.PdfPage, box: Box, *, is_picture: bool = False) -> Figure:
-    """The plots in part of a page. `box` is in points from its top left corner, as displayed."""
+def measure_in_pdf(data: bytes, page: int, box: Box, *, is_picture: bool = False) -> Figure:
+    """The plots in part of a page of a PDF that the report reader has accepted.
+
+    `page` counts from 1, and `box` is in points from its top left corner as displayed.
+    """
+    with pdfium.PdfDocument(data) as document:
+        return _measure_region(document[page - 1], box, is_picture)
+
+
+def _measure_region(page: pdfium.PdfPage, box: Box, is_picture: bool) -> Figure:
     width, height = page.get_size()
     left, top, right, bottom = box
     if not is_picture:  # the margin shows the colour of the paper

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from grader.readers.charts.colours import LINE, Canvas
-from grader.readers.charts.masks import Mask, closed, components, opened, runs
+from grader.readers.charts.masks import Mask, closed, components, opened, over_windows, runs
 
 SHORTEST = 12  # pixels: a plot whose tallest bar is lower says too little
 MOST_SHAPES = 2000
@@ -134,3 +134,33 @@ def _is_plot(area: Area, base: Mask) -> bool:
     sides = base[area.right : area.right + 3 * width], base[: area.left][::-1][: 3 * width]
     lines = [b - a for side in sides for a, b in runs(side) if b - a >= max(0.7 * width, 8)]
     return sum(lines) >= 1.5 * width and len(area.mask) > 0.4 * width
+
+
+def has_empty_axes(canvas: Canvas, plots: list[Area]) -> bool:
+    """Whether something as wide as a plot has no bars, which may only be too small to see."""
+    width = min(plot.axis[1] - plot.axis[0] for plot in plots)
+    paper = int(canvas.brightness[0, 0])
+    marks = (canvas.brightness > paper + EDGE_CONTRAST) | (
+        canvas.brightness < paper - EDGE_CONTRAST
+    )
+    for rows, columns in components(over_windows(np.maximum, marks, 2, 2)[::2, ::2])[1]:
+        top, bottom, left, right = 2 * np.array(
+            [rows.start, rows.stop, columns.start, columns.stop]
+        )
+        if right - left < 0.7 * width or _is_text(marks[top : bottom + 1, left:right]):
+            continue
+        # An axis may be drawn a little below its bars, and grid lines above them.
+        if not any(
+            left < plot.right
+            and plot.left < right
+            and top - 2 * SHORTEST < plot.bottom
+            and plot.top - len(plot.mask) < bottom
+            for plot in plots
+        ):
+            return True
+    return False
+
+
+def _is_text(marks: Mask) -> bool:
+    """Letters may run together, but unlike a line they fill no row."""
+    return len(marks) < 2 * SHORTEST and bool(marks.mean(axis=1).max() < 0.95)

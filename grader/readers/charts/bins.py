@@ -17,6 +17,7 @@ MOST_BINS = 50
 NARROWEST = 4  # pixels
 UNSEEN = 2  # pixels of fill that may go unnoticed
 LEVEL = 1  # pixels by which the top of one bar may waver
+FRAYED = 7
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,18 @@ def spacings(heights: Heights, cover: Heights) -> list[Spacing]:
         -1 if c and not h else h for h, c in zip(heights.tolist(), cover.tolist(), strict=True)
     ]
     near: list[tuple[float, Spacing]] = []
+    frayed: list[Spacing] = []
     for spacing in _candidates(heights, int(used[0]), int(used[-1]) + 1):
-        share = _misfit(values, spacing) / len(used)
+        share = _misfit(values, spacing, LEVEL) / len(used)
         if share <= 0.02:
-            return [spacing, *_finer(spacing), *(s for _, s in near[-2:])]
+            others = (*_finer(spacing), *(each for _, each in near[-2:]), *frayed)
+            return list(dict.fromkeys([spacing, *others]))
+        # A legend may have spoilt one bar, and a curve or hatching the tops of several.
         if share <= 0.18 and (not near or share < near[-1][0] - 0.03):
-            near.append((share, spacing))  # a legend or a curve may have spoilt a bar
-    return [spacing for _, spacing in near[:3]]
+            near.append((share, spacing))
+        if not frayed and share < 0.5 and _misfit(values, spacing, FRAYED) <= 0.06 * len(used):
+            frayed.append(spacing)
+    return list(dict.fromkeys([*(each for _, each in near[:3]), *frayed]))
 
 
 def _candidates(heights: Heights, left: int, right: int) -> Iterator[Spacing]:
@@ -81,20 +87,20 @@ def _candidates(heights: Heights, left: int, right: int) -> Iterator[Spacing]:
         yield Spacing(left, (right - left) / count, (right - left) / count, count)
 
 
-def _misfit(values: list[int], spacing: Spacing) -> int:
+def _misfit(values: list[int], spacing: Spacing, slack: int) -> int:
     """How many columns differ from their bar, or are filled between bars."""
     total = 0
     for index in range(spacing.count):
         seen = sorted(value for value in values[spacing.columns(index)] if value >= 0)
-        total += len(seen) - _level(seen)[1] if seen else 0
+        total += len(seen) - _level(seen, slack)[1] if seen else 0
         total += sum(value > 0 for value in values[spacing.gap_after(index)])
     return total
 
 
-def _level(ordered: list[int]) -> tuple[int, int]:
+def _level(ordered: list[int], slack: int) -> tuple[int, int]:
     """The median, and how many values agree with it."""
     middle = ordered[len(ordered) // 2]
-    return middle, bisect_right(ordered, middle + LEVEL) - bisect_left(ordered, middle - LEVEL)
+    return middle, bisect_right(ordered, middle + slack) - bisect_left(ordered, middle - slack)
 
 
 def _finer(spacing: Spacing) -> Iterator[Spacing]:
@@ -127,11 +133,11 @@ def measure(skyline: Skyline, spacing: Spacing) -> Bars:
             bins.append((0.0, 0.0, hiding + lowest))
             obscured += hiding > lowest
             continue
-        middle, agreeing = _level(seen)
+        middle, agreeing = _level(seen, LEVEL)
         low, high = (middle, middle) if agreeing >= 0.7 * len(seen) else (seen[0], seen[-1])
         obscured += high - low > 3 * error
         least = low + lift - error if low > UNSEEN else 0.0
         most = high + lift + error + skyline.spare
         bins.append((middle + lift if middle else 0.0, max(least, 0.0), max(most, lowest)))
     best, lows, highs = zip(*bins, strict=True)
-    return Bars(best, lows, highs, lowest, error, obscured)
+    return Bars(best, lows, highs, lowest, error, spacing.width, obscured)

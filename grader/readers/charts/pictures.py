@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from grader.model.charts import Figure, Plot, Series
-from grader.readers.charts.baselines import find_plots
+from grader.readers.charts.baselines import find_plots, has_empty_axes
 from grader.readers.charts.colours import LINE, fill_outlines, paint
 from grader.readers.charts.labels import Label, legend_and_titles
 from grader.readers.charts.masks import runs
@@ -60,4 +60,4 @@ def measure_picture(image: Image.Image, labels: Sequence[Label] = ()) -> Figure:
             area.bottom / image.height,
         )
         plots.append(Plot(box, series, title))
-    return Figure(tuple(plots), leftovers)
+    return Figure(tuple(plots), leftovers or (bool(areas) and has_empty_axes(canvas, areas)))

@@ -46,7 +46,7 @@ def series_in(canvas: Canvas, area: Area) -> dict[int, tuple[Bars, ...]]:
             plain,
             heights=_smoothed(heights - below),
             lift=0,
-            error=plain.error + UNSEEN + plain.lift,
+            error=plain.error + 1.5,
         )
         behind = replace(own, cover=whole)
         aligned = tuple(measure(behind, spacing) for spacing in spacings(whole, nothing)[:1])

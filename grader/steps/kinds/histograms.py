@@ -8,8 +8,10 @@ from pydantic import Field
 from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.base import Mistake, Way
-from grader.steps.shapes.histogram import Histogram, Histograms, HistogramStep
-from grader_reference.histograms import count, equal_edges
+from grader.steps.columns import category_name
+from grader.steps.shapes.histogram import HistogramStep
+from grader.steps.shapes.histogram_counts import RANGES, Histogram, Histograms, Sample
+from grader_reference.histograms import count
 
 _MOST_CLASSES = 12
 
@@ -18,7 +20,7 @@ class ClassHistograms(HistogramStep):
     """Equal-width histograms of some fields, one for each class."""
 
     conventions: ClassVar = {
-        "range": ("both classes", "each class", "0 to 1"),
+        "range": RANGES,
         "closed": ("left", "right"),
     }
     mistakes = (Mistake("wrong_fields", shift=1), Mistake("wrong_fields", shift=-1))
@@ -49,22 +51,20 @@ class ClassHistograms(HistogramStep):
         codes, classes = pd.factorize(table.classes, sort=True)
         if len(classes) > _MOST_CLASSES:
             raise CannotApply(f"the class has {len(classes)} values: put a two_class step first")
+        labels = tuple(map(category_name, classes))
+        asked = tuple(dict.fromkeys(map(table.position, self.fields)))
+        sample = Sample(table, codes, labels, asked, self.bins)
+        side: Literal["left", "right"] = "right" if closed == "right" else "left"
         found = []
-        for field in self.fields:
-            number = table.position(field) + 1
-            column = table.keep_fields([table.position(number + shift)]).numbers[:, 0]
-            for code, label in enumerate(classes):
-                values = column[codes == code]
-                edges = equal_edges(values if range == "each class" else column, self.bins)
-                if range == "0 to 1" and column.min() >= 0 and column.max() <= 1:
-                    edges = np.linspace(0, 1, self.bins + 1)
-                side: Literal["left", "right"] = "right" if closed == "right" else "left"
-                counts = count(values, edges, side, exact=arithmetic == "exact")
-                movable = None
-                if closed == "either":
-                    movable = np.cumsum(count(values, edges, "right") - counts)[:-1]
-                text = f"{label:g}" if isinstance(label, float) else str(label)
-                found.append(
-                    Histogram(number, table.names[number - 1], text, edges, counts, movable)
-                )
+        for position, code in sample.cells(asked):
+            cell = (table.position(position + 1 + shift), code)
+            values, edges = sample.values(cell), sample.edges(cell, self.bins, range)
+            counts = count(values, edges, side, exact=arithmetic == "exact")
+            movable = None
+            if closed == "either":
+                movable = np.cumsum(count(values, edges, "right") - counts)[:-1]
+            name, source = table.names[position], None if shift else sample
+            found.append(
+                Histogram(position + 1, name, labels[code], edges, counts, movable, source)
+            )
         return tuple(found)

@@ -1,112 +1,141 @@
 """Steps whose answer is a set of histograms, one for each field and class."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import permutations
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from grader.compare.numbers import Array
+from grader.model.errors import Unreadable
 from grader.model.exhibits import Chart, Exhibit, Panel, Series
-from grader.model.findings import Note
+from grader.model.findings import Note, Verdict
 from grader.model.handin import Sheet
-from grader.steps.base import Context, Item, Match, Step
-from grader.steps.shapes.histogram_tables import Bars, read_histograms
-from grader.steps.vocabulary import squash, with_synonyms
+from grader.steps.base import Answer, Context, Item, Match, Step
+from grader.steps.shapes.histogram_counts import Histogram, Histograms
+from grader.steps.shapes.histogram_figures import Drawn, Outcome
+from grader.steps.shapes.histogram_search import figure_answers
+from grader.steps.shapes.histogram_sheets import gathered
+from grader.steps.shapes.histogram_tables import Typed, read_histograms
+from grader.steps.shapes.histogram_typed import (
+    are_recounted,
+    gap,
+    heights_of,
+    pairings,
+    scale_that_fits,
+)
+from grader.steps.vocabulary import with_synonyms
 
-_COARSEST_SHARE = 0.01
+Tabled = tuple[Typed, ...]
+Given = Tabled | Drawn
+
 _PANELS_SHOWN = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Histogram:
-    field: int  # from 1
-    name: str
-    label: str
-    edges: Array
-    counts: NDArray[np.int64]
-    movable: NDArray[np.int64] | None = None  # rows on each inner edge, which may go one bin down
-
-
-Histograms = tuple[Histogram, ...]
-Pairs = list[tuple[Bars, Histogram]]
-
-
-class HistogramStep(Step[Histograms, tuple[Bars, ...]]):
+class HistogramStep(Step[Histograms, Given]):
     filed = True
     in_report = True
     usual_names = with_synonyms("histograms")
-    flaws = ("wrong_bin_count", "classes_swapped")
+    flaws = ("wrong_bin_count", "classes_swapped", "wrong_fields")
     presentations: ClassVar = {"heights": ("counts", "shares", "per cent", "densities")}
+
+    # Finding the answer
 
     def likeness(self, sheet: Sheet, expected: Histograms, inputs: Sequence[Any]) -> float:
         if not sheet.grid or len(sheet.grid) > 30 * len(expected):
             return 0.0
-        given = read_histograms(sheet.grid)
-        if len(given) != len(expected):
-            return 0.0
-        pairs = next(_pairings(given, expected), [])
-        gaps = [np.abs(_cumulative(_heights(b)) - _cumulative(h.counts)).mean() for b, h in pairs]
-        return float(np.exp(-4 * np.mean(gaps))) if gaps else 0.0
+        pairs = next(pairings(read_histograms(sheet, len(expected[0].counts)), expected), [])
+        return float(np.exp(-4 * np.mean(list(map(gap, pairs))))) if pairs else 0.0
 
-    def read(self, item: Item, sheet: Sheet, context: Context) -> tuple[Bars, ...]:
-        return read_histograms(sheet.grid)
-
-    def match(self, given: tuple[Bars, ...], expected: Histograms) -> Match | None:
-        for pairs in _pairings(given, expected):
-            if heights := self._scale_that_fits(pairs):
-                crossed = {b.label for b in given} == {h.label for h in expected} and any(
-                    bars.label != histogram.label for bars, histogram in pairs
-                )
-                return Match({"heights": heights}, flaw="classes_swapped" if crossed else None)
-        sizes = {len(bars.heights) for bars in given}
-        if len(given) == len(expected) and len(expected[0].counts) not in sizes:
-            note = Note("wrong_bin_count", {"bins": sorted(sizes)})
-            return Match(notes=(note,), flaw="wrong_bin_count")
-        return None
-
-    def _scale_that_fits(self, pairs: Pairs) -> str | None:
-        rows = sum(h.counts.sum() for _, h in pairs if h.field == pairs[0][1].field)
-        for heights in self.accepted("heights"):
-            for of_all in (False, True):
-                if all(
-                    self._fits(bars, h, heights, rows if of_all else h.counts.sum())
-                    for bars, h in pairs
-                ):
-                    return str(heights)
-        return None
-
-    def _fits(self, bars: Bars, histogram: Histogram, heights: str, rows: int) -> bool:
-        if len(bars.heights) != len(histogram.counts):
-            return False
-        width = histogram.edges[1] - histogram.edges[0]
-        whole = {"counts": rows, "shares": 1, "per cent": 100, "densities": 1 / width}[heights]
-        given = _heights(bars) * rows / whole
-        units = np.array([height.unit for height in bars.heights])
-        allowed = (
-            np.minimum(units / whole, _COARSEST_SHARE) * rows / 2 + self.tolerance + 1e-6 * rows
+    def read(self, item: Item, sheet: Sheet, context: Context) -> Given:
+        expected: Histograms = context.reference(item.id)
+        found = gathered(item, context, len(expected[0].counts), sheet)
+        if sheet not in found:
+            raise Unreadable("it does not show which field and class each histogram is of")
+        if len(found[sheet]) >= len(expected):
+            return tuple(found[sheet])
+        return tuple(
+            {(t.field, t.label, t.heights): t for ts in found.values() for t in ts}.values()
         )
-        counts = histogram.counts
-        if histogram.movable is not None:
-            surplus = np.cumsum(given - counts)[:-1]
-            moved = np.where(surplus > histogram.movable / 2, histogram.movable, 0)
-            counts = counts + np.diff([0, *moved, 0])
-        return bool((np.abs(given - counts) <= allowed).all())
 
-    def differences(self, given: tuple[Bars, ...], expected: Histograms) -> Sequence[Note]:
+    def search(self, item: Item, context: Context) -> Sequence[Answer[Given]]:
+        expected: Histograms = context.reference(item.id)
+        answers: list[Answer[Given]] = []
+        if not (in_table := bool(context.sheets_for(item))):
+            for sheet in list(gathered(item, context, len(expected[0].counts)))[:1]:
+                answers.append(Answer(self.read(item, sheet, context), sheet.location))
+        assert expected[0].sample is not None
+        figures = figure_answers(item, context, expected[0].sample)
+        for figure in figures:
+            outcome = self._outcome(figure.value, expected) if figure.value else None
+            # A figure that cannot be judged does not contradict an answer that can.
+            is_unsure = outcome is not None and outcome.verdict is Verdict.REVIEW
+            if not (is_unsure and (in_table or answers or figure is not figures[-1])):
+                answers.append(Answer(figure.value, figure.where, figure.doubt))
+        return answers
+
+    # Judging it
+
+    def match(self, given: Given, expected: Histograms) -> Match | None:
+        if not isinstance(given, Drawn):
+            return self._match_table(given, expected)
+        outcome = self._outcome(given, expected)
+        if outcome and outcome.verdict is Verdict.CORRECT:
+            # Few values lie on an edge, so a figure seldom shows which side is closed.
+            return Match({"range": outcome.span, "closed": "either"})
+        if outcome and outcome.note and outcome.mistake:
+            return Match(notes=(outcome.note,), flaw=outcome.mistake)
+        return None
+
+    def _outcome(self, drawn: Drawn, expected: Histograms) -> Outcome | None:
+        sample = expected[0].sample
+        return drawn.judged(sample, self.accepted("range")) if sample else None
+
+    def _match_table(self, given: Tabled, expected: Histograms) -> Match | None:
+        sizes = {len(typed.heights) for typed in given}
+        for pairs in pairings(given, expected):
+            if scale := scale_that_fits(pairs, expected, self.accepted("heights"), self.tolerance):
+                crossed = {t.label for t in given} == {h.label for h in expected} and any(
+                    typed.label != histogram.label for typed, histogram in pairs
+                )
+                return Match({"heights": scale}, flaw="classes_swapped" if crossed else None)
+            if sizes != {len(expected[0].counts)} and are_recounted(pairs):
+                note = Note("wrong_bin_count", {"bins": sorted(sizes - {len(expected[0].counts)})})
+                return Match(notes=(note,), flaw="wrong_bin_count")
+        return None
+
+    def doubt(self, given: Given, expected: Histograms) -> Note | None:
+        if isinstance(given, Drawn):
+            outcome = self._outcome(given, expected)
+            return outcome.note if outcome and outcome.verdict is Verdict.REVIEW else None
+        # Anything but the right form, with heights that rise and fall, may have been misread.
+        sizes = sorted({len(typed.heights) for typed in given})
+        rising = all((np.diff(heights_of(typed)) >= 0).all() for typed in given)
+        is_part = len(given) < len(expected) and self._are_all_right(given, expected)
+        is_whole = any(pairings(given, expected)) and sizes == [len(expected[0].counts)]
+        if is_part or (is_whole and not rising):
+            return None
+        return Note("table_unclear", {"count": len(given), "bins": sizes, "wanted": len(expected)})
+
+    def _are_all_right(self, given: Tabled, expected: Histograms) -> bool:
+        return len(given) > len(expected) / 2 and all(
+            any(are_recounted([(typed, histogram)]) for histogram in expected) for typed in given
+        )
+
+    def differences(self, given: Given, expected: Histograms) -> Sequence[Note]:
+        if isinstance(given, Drawn):
+            outcome = self._outcome(given, expected)
+            return [outcome.note] if outcome and outcome.note and not outcome.mistake else []
         if len(given) != len(expected):
             return [Note("histogram_count", {"count": len(given), "wanted": len(expected)})]
         notes = []
-        for bars, histogram in _most_unlike(given, expected)[:1]:
-            shown = ", ".join(height.text for height in bars.heights[:12])
-            facts = {"field": histogram.field, "label": bars.label, "heights": shown}
+        for typed, histogram in _most_unlike(given, expected)[:1]:
+            shown = ", ".join(height.text for height in typed.heights[:12])
+            facts = {"field": histogram.field, "label": typed.label, "heights": shown}
             right = ", ".join(map(str, histogram.counts))
             notes.append(Note("bars_differ", facts, {"right": right}))
         return notes
+
+    # Showing it
 
     def write(self, item: Item, value: Histograms) -> pd.DataFrame:
         bins = [f"bin {number + 1}" for number in range(len(value[0].counts))]
@@ -117,70 +146,43 @@ class HistogramStep(Step[Histograms, tuple[Bars, ...]]):
         return [Chart(tuple(map(_panel, value)), columns=len({h.label for h in value}))]
 
     def contrast(
-        self, item: Item, given: tuple[Bars, ...], expected: Histograms
+        self, item: Item, given: Given, expected: Histograms
     ) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
-        worst = _most_unlike(given, expected)[:_PANELS_SHOWN]
-        theirs = tuple(
-            Panel(
-                _title(histogram),
-                (Series("bars", tuple(_heights(bars)), label=f"class {histogram.label}"),),
-                "bin",
-                "height",
-                tuple(str(number + 1) for number in range(len(bars.heights))),
-            )
-            for bars, histogram in worst
-        )
-        ours = tuple(_panel(histogram) for _, histogram in worst)
-        return ([Chart(theirs, len(worst))], [Chart(ours, len(worst))]) if worst else ([], [])
+        if isinstance(given, Drawn):
+            outcome = self._outcome(given, expected)
+            shown = outcome.shown[:_PANELS_SHOWN] if outcome else ()
+            ours = [expected[place] for _, place in shown]
+            theirs = [
+                _bars("As measured", _percentages(one.heights), "% of the total", expected[place])
+                for one, place in shown
+                if one and one.heights
+            ]
+        else:
+            pairs = _most_unlike(given, expected)[:_PANELS_SHOWN]
+            ours = [histogram for _, histogram in pairs]
+            theirs = [_bars(_title(h), heights_of(t).tolist(), "height", h) for t, h in pairs]
+        return _chart(theirs), _chart(list(map(_panel, ours)))
 
 
-def _pairings(given: Sequence[Bars], expected: Histograms) -> Iterator[Pairs]:
-    """Each way to pair the student's histograms with ours, the one that their labels say first."""
-    fields = list(dict.fromkeys(bars.field for bars in given))
-    labels = sorted({bars.label for bars in given})
-    ours = {(histogram.field, histogram.label): histogram for histogram in expected}
-    our_labels = sorted({label for _, label in ours})
-    numbers = _field_numbers(fields, expected)
-    if len(given) != len(expected) or len(labels) != len(our_labels) or numbers is None:
-        return
-    for order in permutations(our_labels) if len(labels) <= 3 else [our_labels]:
-        label_of = dict(zip(labels, order, strict=True))
-        yield [(bars, ours[numbers[bars.field], label_of[bars.label]]) for bars in given]
+def _most_unlike(given: Tabled, expected: Histograms) -> list[tuple[Typed, Histogram]]:
+    return sorted(next(pairings(given, expected), []), key=gap, reverse=True)
 
 
-def _field_numbers(fields: Sequence[str], expected: Histograms) -> Mapping[str, int] | None:
-    """By name if they are named, else in the order of their numbers, which may count from 0."""
-    by_name = {squash(histogram.name): histogram.field for histogram in expected}
-    numbers = list(dict.fromkeys(histogram.field for histogram in expected))
-    if len(fields) != len(numbers):
-        return None
-    if all(squash(field) in by_name for field in fields):
-        return {field: by_name[squash(field)] for field in fields}
-    digits = [re.findall(r"\d{1,6}", field) for field in fields]
-    if all(digits):
-        fields = [f for _, f in sorted(zip([int(d[0]) for d in digits], fields, strict=True))]
-    return dict(zip(fields, numbers, strict=True))
+def _percentages(heights: Sequence[float]) -> list[float]:
+    return [round(100 * height / (sum(heights) or 1)) for height in heights]
 
 
-def _most_unlike(given: Sequence[Bars], expected: Histograms) -> Pairs:
-    def gap(pair: tuple[Bars, Histogram]) -> float:
-        return float(np.abs(_cumulative(_heights(pair[0])) - _cumulative(pair[1].counts)).sum())
-
-    return sorted(next(_pairings(given, expected), []), key=gap, reverse=True)
-
-
-def _cumulative(heights: NDArray[Any]) -> Array:
-    """The share of the rows below each tenth of the range, whatever the number of bins."""
-    shares = np.concatenate([[0], np.cumsum(heights)]) / (heights.sum() or 1)
-    return np.asarray(np.interp(np.linspace(0, 1, 11), np.linspace(0, 1, len(shares)), shares))
-
-
-def _heights(bars: Bars) -> Array:
-    return np.array([height.value for height in bars.heights])
+def _chart(panels: Sequence[Panel]) -> list[Exhibit]:
+    return [Chart(tuple(panels), len(panels))] if panels else []
 
 
 def _title(histogram: Histogram) -> str:
     return f"Field {histogram.field}, class {histogram.label}"
+
+
+def _bars(title: str, heights: Sequence[float], unit: str, like: Histogram) -> Panel:
+    series = Series("bars", tuple(heights), label=f"class {like.label}")
+    return Panel(title, (series,), "bar", unit, tuple(str(n + 1) for n in range(len(heights))))
 
 
 def _panel(histogram: Histogram) -> Panel:
