@@ -54,7 +54,7 @@ def _grid(grid: Grid) -> Markup:
 
     head = Markup("<thead>{}</thead>").format(line("th", grid.header)) if grid.header else ""
     return Markup("<table{}>{}<tbody>{}</tbody></table>").format(
-        " class=wide" if widest > 8 else "",
+        " class=wide" if widest > 9 else "",
         head,
         Markup().join(line("td", row) for row in grid.rows),
     )

@@ -10,7 +10,7 @@ from grader.engine.answer_files import answer_files
 from grader.engine.evaluator import Evaluator
 from grader.model.exhibits import Chart, Exhibit, Grid, Panel, Series
 from grader.render.output import write_atomically
-from grader.render.paragraphs import Values, paragraph
+from grader.render.paragraphs import Values, has_paragraph, paragraph
 from grader.render.report_layout import Block, Section, Written, write_report
 from grader.steps.base import Item
 
@@ -28,7 +28,7 @@ def write_answer(evaluator: Evaluator, out: Path) -> Written:
     unwritten = [
         f'There is no model paragraph for "{item.id}": give one under [report.paragraphs].'
         for item in assignment.marked
-        if item.step.kind == "prose" and not paragraph(assignment, evaluator.reference, item)
+        if item.step.kind == "prose" and not has_paragraph(assignment, item)
     ]
     return replace(written, warnings=(*written.warnings, *unwritten))
 
@@ -36,7 +36,7 @@ def write_answer(evaluator: Evaluator, out: Path) -> Written:
 def report_sections(assignment: Assignment, values: Values) -> list[Section]:
     """The report that goes with these values."""
     sections = [
-        Section(title, tuple(_blocks(assignment, values, steps)))
+        Section(title, tuple(_blocks(assignment, values, title, steps)))
         for title, steps in report_plan(assignment)
     ]
     return [section for section in sections if section.blocks]
@@ -63,16 +63,31 @@ def report_plan(assignment: Assignment) -> Iterator[tuple[str, list[list[Item]]]
             yield ": ".join(filter(None, (dataset.title, rule.title))), shown(rule.shows, own)
 
 
-def _blocks(assignment: Assignment, values: Values, steps: list[list[Item]]) -> Iterator[Block]:
+def _blocks(
+    assignment: Assignment, values: Values, title: str, steps: list[list[Item]]
+) -> Iterator[Block]:
     for items in steps:
         heading = items[0].step.heading
         exhibits = [one for item in items for one in item.step.exhibit(item, values(item.id))]
         texts = [paragraph(assignment, values, item) for item in items]
         exhibits = joined(exhibits)
+        dataset = items[0].dataset
+        if not items[1:] and (
+            len(assignment.datasets) == 1 or (dataset and dataset.title in title)
+        ):
+            exhibits = [_without(items[0].title, exhibit) for exhibit in exhibits]
         if items[0].step.kind == "accuracy" and len(items) > 2:
             exhibits.append(_accuracy_chart(items, values))
         if exhibits or any(texts):
             yield Block(heading, tuple(exhibits), "\n\n".join(texts))
+
+
+def _without(title: str, exhibit: Exhibit) -> Exhibit:
+    """The exhibit with no caption that only repeats the headings above it."""
+    if exhibit.caption != title and not exhibit.caption.startswith(f"{title}: "):
+        return exhibit
+    rest = exhibit.caption[len(title) + 2 :]
+    return replace(exhibit, caption=rest[:1].upper() + rest[1:])
 
 
 def _accuracy_chart(items: list[Item], values: Values) -> Chart:

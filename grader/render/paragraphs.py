@@ -20,28 +20,42 @@ def paragraph(assignment: Assignment, values: Values, item: Item) -> str:
     """Markdown that goes with an item. It is empty if there is nothing to say."""
     if item.id in assignment.spec.report.paragraphs:
         return assignment.spec.report.paragraphs[item.id]
-    if not isinstance(step := item.step, Prose):
+    if not isinstance(step := item.step, Prose) or not (template := _template(assignment, item)):
         return ""
-    near = [other for other in assignment.items if item.dataset in (None, other.dataset)]
-    about = [
-        other
-        for other in near
-        if other.step.kind == step.topic and step.about in (None, other.step.id)
-    ]
+    near = _near(assignment, item)
     facts: dict[str, Any] = {
         "item": item,
         "kinds": {other.step.kind for other in near},
         "datasets": list(assignment.datasets.values()),
     }
     if step.topic in _FACTS:
-        if not about:
-            return ""
-        first = [other for other in about if other.step.id == about[0].step.id]
-        facts |= _FACTS[step.topic](assignment, values, first)
-    known = environment(assignment).list_templates()
-    names = [name for name in (f"{step.id}.txt", f"{step.topic}.txt") if name in known]
+        facts |= _FACTS[step.topic](assignment, values, _subjects(step, near))
     limits = (o.step.most for o in near if isinstance(o.step, WordCount) and o.step.of == step.id)
-    return _within(render(assignment, names[0], **facts), next(limits, None)) if names else ""
+    return _within(render(assignment, template, **facts), next(limits, None))
+
+
+def has_paragraph(assignment: Assignment, item: Item) -> bool:
+    return item.id in assignment.spec.report.paragraphs or bool(_template(assignment, item))
+
+
+def _template(assignment: Assignment, item: Item) -> str | None:
+    step = item.step
+    if not isinstance(step, Prose):
+        return None
+    if step.topic in _FACTS and not _subjects(step, _near(assignment, item)):
+        return None
+    known = environment(assignment).list_templates()
+    return next((name for name in (f"{step.id}.txt", f"{step.topic}.txt") if name in known), None)
+
+
+def _near(assignment: Assignment, item: Item) -> list[Item]:
+    return [other for other in assignment.items if item.dataset in (None, other.dataset)]
+
+
+def _subjects(step: Prose, near: list[Item]) -> list[Item]:
+    """The items of the step that a passage is about, or else of the first step on its topic."""
+    on_topic = [item for item in near if item.step.kind == step.topic]
+    return [item for item in on_topic if item.step.id == (step.about or on_topic[0].step.id)]
 
 
 def _within(text: str, limit: int | None) -> str:
