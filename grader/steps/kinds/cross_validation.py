@@ -1,0 +1,78 @@
+from collections.abc import Iterable
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from grader.model.errors import CannotApply
+from grader.model.table import Table
+from grader.steps.base import Mistake
+from grader.steps.kinds.folds import Folding
+from grader.steps.kinds.knn import WRONG_K, require_neighbours
+from grader.steps.modelling import OnFields, classes_of
+from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader_reference.columns import Floats
+from grader_reference.scaling import Method
+from grader_reference.validation import accuracy_bounds, cross_validated, knn
+
+ALIASES = ("mean accuracy", "CV accuracy", "score", "correctly classified instances")
+
+
+def accuracy_figure(value: float, low: float, high: float, *, error: bool) -> Figures:
+    if error:
+        value, low, high = 1 - value, 1 - high, 1 - low
+    figure = Figure(value, span=(low, high), share=True)
+    return Figures.named({"accuracy": figure}, aliases={"accuracy": ALIASES})
+
+
+class CrossValidation(OnFields, FiguresStep):
+    """The accuracy of k-NN, cross-validated on the student's own folds."""
+
+    takes = ("table", "folds")
+    single = True
+    conventions: ClassVar = {"average": ("rows", "folds"), "scaling": ("once", "in each fold")}
+    mistakes = (
+        Mistake("error_rate", error=True),
+        Mistake("tested_on_training_rows", resubstitute=True),
+        *WRONG_K,
+    )
+    usual_names = ("cross validation", "cv", "accuracy")
+
+    k: int = Field(default=5, ge=1, le=100)
+    """The number of neighbours."""
+
+    def slips(self) -> Iterable[Mistake]:
+        return [slip for slip in self.mistakes if slip.way.get("k") != self.k]
+
+    def compute(
+        self,
+        table: Table,
+        folding: Folding,
+        *,
+        average: str = "rows",
+        scaling: str = "once",
+        k: int | None = None,
+        error: bool = False,
+        resubstitute: bool = False,
+    ) -> Figures:
+        points, y, folds = self.chosen_fields(table).numbers, classes_of(table).codes, folding[0]
+        if len(folds) != len(y):
+            raise CannotApply("the folds are for another number of rows: make them from this table")
+        sizes, k = np.bincount(folds), k or self.k
+        require_neighbours(k, len(y) - sizes.max())
+        if resubstitute:
+            votes = knn(points, y, points, k, y.max() + 1)
+        else:
+            votes = cross_validated(
+                points, y, folds, k, None if scaling == "once" else _scaled_by(points)
+            )
+        weights = 1 / sizes[folds] if average == "folds" else None
+        value = float(np.average(votes.winners == y, weights=weights))
+        return accuracy_figure(value, *accuracy_bounds(votes, y, weights), error=error)
+
+
+def _scaled_by(points: Floats) -> Method | None:
+    """How the table was scaled, which a careful student does again inside each fold."""
+    if np.allclose(points.mean(axis=0), 0, atol=0.01):
+        return "z-score"
+    return "min-max" if np.allclose([points.min(), points.max()], [0, 1]) else None

@@ -1,0 +1,202 @@
+"""Verify a printed decision tree: every split a best one, and every leaf the commonest class."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.model.findings import Note
+from grader.readers.printed_trees import Node, Test, Tool
+from grader.steps.modelling import Classes, decode
+from grader.steps.vocabulary import squash
+from grader_reference.columns import Codes, Column
+from grader_reference.trees import Learner, Split, best_splits, errors, pessimistic_errors
+
+_POSITIONAL = re.compile(r"(?:feature_|[xX]\[?)(\d{1,6})\]?")
+_RPART_MIN_SPLIT, _RPART_CP = 20, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The rows that a tree is grown on, and the limits that the brief sets."""
+
+    columns: Sequence[Column]
+    classes: Classes
+    max_depth: int | None
+
+    def best(self, rows: Codes, learner: Learner) -> list[Split]:
+        return best_splits(self.columns, self.classes.codes, rows, learner)
+
+    def describe(self, split: Split) -> str:
+        name = self.columns[split.column].name
+        return name if split.groups else f"{name} at {(split.low + split.high) / 2:.6g}"
+
+
+@dataclass
+class Check:
+    """One walk down a tree under one learner's rules. `fault` is the first thing against it."""
+
+    training: Training
+    learner: Learner
+    tool: Tool
+    fault: Note | None = None
+    verified: int = 0  # splits
+    stopped_early: Note | None = None
+    too_deep: bool = False
+    cut_off: bool = False  # part of the tree was left out of the print
+    _leaves: list[tuple[str, Codes, str]] = field(default_factory=list)
+
+    def run(self, root: Node) -> "Check":
+        everything = np.arange(len(self.training.classes.codes))
+        self._walk(root, everything, everything, ())
+        self.fault = self.fault or self._wrong_leaf()
+        return self
+
+    def _walk(self, node: Node, rows: Codes, grown: Codes, path: tuple[str, ...]) -> None:
+        """`grown` are the rows that chose this node's split. They are fewer than the `rows` that
+        reach it where J48's pruning has raised a branch into its parent's place."""
+        if self.fault or not len(rows):
+            return
+        place = " and ".join(path)
+        if node.label is not None and not node.children:
+            self._leaves.append((node.label, rows, place))
+            if len(rows) == len(grown) and self._could_grow(rows, len(path)):
+                self.stopped_early = self.stopped_early or Note("stopped_early", {"place": place})
+            return
+        if not node.children:
+            self.cut_off = True
+            return
+        self.too_deep |= len(path) == self.training.max_depth
+        tests = [child.test for child in node.children if child.test]
+        named = list(self._fields_named(tests[0].field))
+        if not named:
+            self.fault = Note("unknown_field", {"name": tests[0].field})
+            return
+        if not (found := self._find(tests, named, grown)):
+            best = self.training.best(rows, self.learner)
+            facts = {"place": place, "test": str(tests[0]), "depth": len(path)}
+            expected = {"best": self.training.describe(best[0]) if best else ""}
+            self.fault = Note("not_best_split", facts, expected)
+            return
+        self.verified += 1
+        split, grown = found
+        parts = [self._route(tests, named, split, some) for some in (rows, grown)]
+        for child, own, chose in zip(node.children, *parts, strict=True):
+            self._walk(child, own, chose, (*path, str(child.test)))
+
+    def _find(
+        self, tests: Sequence[Test], named: Sequence[tuple[int, int | None]], rows: Codes
+    ) -> tuple[Split, Codes] | None:
+        """The best split that the tests are, and the rows that it is best for."""
+        waiting = [rows]
+        for rows in waiting:
+            best = self.training.best(rows, self.learner)
+            if fitting := [split for split in best if self._is(tests, named, split)]:
+                cut = tests[0].number.value if tests[0].number else 0
+                return min(fitting, key=lambda s: max(s.low - cut, cut - s.high)), rows
+            if self.learner.c45 and best and len(waiting) < 50:
+                parts = best[0].divide(self.training.columns, rows)
+                waiting += [part for part in parts if len(part) == max(map(len, parts))]
+        return None
+
+    def _is(
+        self, tests: Sequence[Test], named: Sequence[tuple[int, int | None]], split: Split
+    ) -> bool:
+        levels = [level for column, level in named if column == split.column]
+        if not levels:
+            return False
+        if split.groups:
+            present = {level for group in split.groups for level in group}
+            theirs = [self._levels(test, split.column, levels[0]) & present for test in tests]
+            return sorted(map(sorted, filter(None, theirs))) == sorted(map(sorted, split.groups))
+        number, signs = tests[0].number, sorted(test.sign[0] for test in tests)
+        if number is None or signs != ["<", ">"]:
+            return False
+        # Only scikit-learn rounds a threshold enough to move it past a value of the data.
+        rounding = number.unit / 2 if self.tool == "scikit-learn" else 0
+        slack = rounding + 1e-6 * max(abs(number.value), 1)
+        if any(test.sign == "<=" for test in tests) and not rounding:
+            return split.low - slack <= number.value < split.high
+        return split.low - slack <= number.value <= split.high + slack
+
+    def _route(
+        self,
+        tests: Sequence[Test],
+        named: Sequence[tuple[int, int | None]],
+        split: Split,
+        rows: Codes,
+    ) -> list[Codes]:
+        values = self.training.columns[split.column].values[rows]
+        if split.groups:
+            level = next(level for column, level in named if column == split.column)
+            chosen = (list(self._levels(test, split.column, level)) for test in tests)
+            return [rows[np.isin(values, levels)] for levels in chosen]
+        below = values <= (split.low + split.high) / 2
+        return [rows[below if test.sign[0] == "<" else ~below] for test in tests]
+
+    def _levels(self, test: Test, column: int, indicator: int | None) -> set[int]:
+        """The levels of a nominal field that pass a test of its name, number or indicator."""
+        levels = self.training.columns[column].levels
+        if test.sign == "=":
+            listed = {_plain(part) for part in (test.value, *test.value.split(","))}
+            return {code for code, level in enumerate(levels) if _plain(level) in listed}
+        if test.number is None:
+            return set()
+        codes = range(len(levels))
+        coded = [code if indicator is None else code == indicator for code in codes]
+        return {c for c in codes if (coded[c] <= test.number.value) == (test.sign[0] == "<")}
+
+    def _fields_named(self, name: str) -> Iterator[tuple[int, int | None]]:
+        """Each field that a name may mean, with its level if it names an indicator."""
+        columns, wanted = self.training.columns, squash(name)
+        found = [(i, None) for i, column in enumerate(columns) if squash(column.name) == wanted]
+        yield from found
+        for index, column in enumerate(columns if not found else ()):
+            for code, level in enumerate(column.levels):
+                if wanted.endswith(squash(column.name + " " + level)):
+                    yield index, code
+        if not found and (position := _POSITIONAL.fullmatch(name)):
+            # Unnamed columns are in the order that `get_dummies` leaves: numbers, then indicators.
+            spread = self.learner.grouping.startswith("indicators")
+            first = int(self.learner.grouping == "indicators_but_first")
+            order: list[tuple[int, int | None]] = [
+                (index, None) for index, c in enumerate(columns) if not (spread and c.levels)
+            ]
+            for index, column in enumerate(columns if spread else ()):
+                order += [(index, code) for code in range(first, len(column.levels))]
+            yield from order[int(position[1]) :][:1]
+
+    def _could_grow(self, rows: Codes, depth: int) -> bool:
+        """Whether the tool, with its default pruning, would certainly have split this leaf."""
+        y = self.training.classes.codes
+        if depth >= (self.training.max_depth or np.inf):
+            return False
+        if not (best := self.training.best(rows, self.learner)) or best[0].gain < 1e-9:
+            return False
+        if self.tool != "rpart" and not self.learner.c45:
+            return True
+        parts = [y[part] for part in best[0].divide(self.training.columns, rows)]
+        if self.learner.c45:
+            return sum(map(pessimistic_errors, parts)) + 1 < pessimistic_errors(y[rows])
+        saved = errors(y[rows]) - sum(map(errors, parts))
+        return len(rows) >= _RPART_MIN_SPLIT and saved > _RPART_CP * errors(y) + 1
+
+    def _wrong_leaf(self) -> Note | None:
+        if not self._leaves:
+            return None
+        names, y = self.training.classes.names, self.training.classes.codes
+        counts = np.array([np.bincount(y[r], minlength=len(names)) for _, r, _ in self._leaves])
+        commonest = counts == counts.max(axis=1, keepdims=True)
+        codes = decode([label for label, _, _ in self._leaves], names, commonest)
+        if codes is None:
+            return Note("unknown_classes")
+        for leaf, (label, _, place) in enumerate(self._leaves):
+            if not commonest[leaf, codes[leaf]]:
+                right = names[counts[leaf].argmax()]
+                return Note("wrong_leaf", {"place": place, "label": label}, {"right": right})
+        return None
+
+
+def _plain(level: str) -> str:
+    return level.strip("'\" ").casefold()
