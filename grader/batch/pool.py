@@ -1,5 +1,6 @@
 """Worker processes that are watched, so that no task can hang, swamp or crash the whole run."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,7 @@ from grader.model.errors import GraderError
 Task = TypeVar("Task")
 Value = TypeVar("Value")
 WATCH_SECONDS = 0.1
+DEATHS = (ProcessExpired, BrokenProcessPool)
 
 
 class Stopped(Exception):
@@ -46,6 +48,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._close_pool()
+
+    def _close_pool(self) -> None:
         self._pool.stop()  # type: ignore[no-untyped-call]
         # Nothing wanted is running now, and a worker stuck in native code ignores a polite signal.
         for worker in self._living():
@@ -63,16 +68,21 @@ class Workers:
     ) -> Iterator[tuple[Task, Value | Stopped]]:
         """Outcomes as they come. Only a few tasks are held at a time, however many there are."""
         waiting = iter(tasks)
-        running: dict[Future[Value], Task] = {}
+        running: dict[Future[Value], tuple[Task, bool]] = {}
         while True:
             for task in islice(waiting, 3 * self.count - len(running)):
-                running[self._start(function, task)] = task
+                running[self._start(function, task)] = task, False
             if not running:
                 return
             done, _ = wait(running, WATCH_SECONDS, FIRST_COMPLETED)
             self._watch_memory()
             for future in done:
-                yield running.pop(future), self._outcome(future)
+                task, retried = running.pop(future)
+                # A worker may have died of what an earlier task left in it, or of no task at all.
+                if not retried and isinstance(future.exception(), DEATHS):
+                    running[self._start(function, task)] = task, True
+                else:
+                    yield task, self._outcome(future)
 
     def _new_pool(self) -> ProcessPool:
         context: Any = self._context
@@ -84,6 +94,7 @@ class Workers:
         try:
             return self._pool.schedule(_run, arguments, timeout=seconds)
         except RuntimeError:  # pebble gives up when a worker dies between tasks
+            self._close_pool()
             self._pool = self._new_pool()
             return self._pool.schedule(_run, arguments, timeout=seconds)
 
@@ -138,6 +149,8 @@ def _kill(process: psutil.Process) -> None:
 def _settle_in(started: Any) -> None:
     os.environ.update(ONE_THREAD)  # for libraries yet to load
     threadpool_limits(1)
+    gc.freeze()  # collecting what was inherited would only copy its pages
+    gc.set_threshold(20_000)  # laying out a page makes many small objects
     signal.signal(signal.SIGTERM, _end_self)
     threading.Thread(target=_follow_parent, daemon=True).start()
     started.put(os.getpid())

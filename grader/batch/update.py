@@ -11,12 +11,11 @@ from grader.batch.outputs import write_outputs
 from grader.batch.pool import Stopped, Workers, can_fork
 from grader.batch.source import Source
 from grader.batch.summary import Move, Summary, summarise
-from grader.batch.worker import Job, Outcome, marking_key
+from grader.batch.worker import Inputs, Job, Outcome
 from grader.lms.grades import grade
 from grader.model.people import Submission
 from grader.store import Marks, Record
 from grader.store.codec import digest
-from grader.store.marks import Decided
 
 
 class Update:
@@ -26,14 +25,14 @@ class Update:
         self.marks, self.source, self.pdf, self.marking = marks, source, pdf, marking
         self.assignment = worker.assignment_of(source)
         self.deadline = self.assignment.spec.deadline
-        self.rubric = marks.rubric()
+        self.intake = marks.intake
+        self.classmates = worker.classmates_in(source, self.intake)
         self.marked = 0
         self.moved: list[Move] = []
         self.unwritten: dict[str, str] = {}
 
     def run(self, limits: Limits, progress: Progress | None) -> Summary:
-        intake = self.marks.intake
-        due = [each for each in intake.submissions if self._is_due(each)]
+        due = [each for each in self.intake.submissions if self._is_due(each)]
         self.marks.withdraw(each.id for each in due)
         for student in self.marks.departed():
             folder.remove_feedback(self.marks.out, self.marks.published(student).files)
@@ -49,17 +48,21 @@ class Update:
             kept_grades=kept,
         )
 
-    def _needs_marking(self, submission: Submission) -> bool:
+    def _inputs(self, submission: Submission) -> Inputs:
         corrections = self.marks.corrections(submission.id)
-        wanted = marking_key(self.source, submission, corrections)
-        return self.marking and self.marks.marked_from(submission.id) != wanted
+        return Inputs(self.source, submission, corrections, self.classmates)
+
+    def _needs_marking(self, submission: Submission) -> bool:
+        return (
+            self.marking and self.marks.marked_from(submission.id) != self._inputs(submission).key
+        )
 
     def _is_due(self, submission: Submission) -> bool:
         if self._needs_marking(submission):
             return True
         published = self.marks.published(submission.id)
         return (
-            published.key != self._publishing_key(self.marks.record(submission.id, self.rubric))
+            published.key != self._publishing_key(self.marks.record(submission.id))
             or not folder.has_feedback(self.marks.out, published.files)
             or (self.pdf and f"{submission.id}.pdf" not in published.files)
         )
@@ -75,8 +78,10 @@ class Update:
         worker.full_wording(self.source)
         if any(map(self._needs_marking, due)):
             worker.evaluator_for(self.source)
+        if fork := can_fork():
+            worker.warm_up(self.source, pdf=self.pdf)
         done = 0
-        with Workers(min(limits.workers, len(due)), limits, fork=can_fork()) as workers:
+        with Workers(min(limits.workers, len(due)), limits, fork=fork) as workers:
             jobs: Iterator[Job] | list[Job] = (self._job(each) for each in due)
             while jobs:
                 again = []  # hand-ins that stopped a worker still get feedback that says so
@@ -94,23 +99,21 @@ class Update:
 
     def _job(self, submission: Submission) -> Job:
         student = submission.id
-        decided = Decided(
-            self.rubric, self.marks.decisions(student), self.marks.corrections(student)
-        )
         scratch = self.marks.out / folder.SCRATCH / digest(student)
         stale = self._needs_marking(submission)
-        stored = None if stale else self.marks.record(student, self.rubric)
-        return Job(self.source, submission, decided, stored, scratch, self.pdf)
+        stored = None if stale else self.marks.record(student)
+        return Job(self._inputs(submission), self.marks.decided(student), stored, scratch, self.pdf)
 
     def _save(self, job: Job, outcome: Outcome) -> None:
-        record, student = outcome.record, job.submission.id
+        record, student = outcome.record, outcome.record.id
         before = self.marks.published(student)
         written = {
             student + file.name.removeprefix(worker.STEM): file
             for file in job.scratch.glob(f"{worker.STEM}*")
         }
         # Old feedback goes even if there is none to replace it: its marks may be wrong by now.
-        folder.remove_feedback(self.marks.out, set(before.files) - set(written))
+        old = {*before.files, f"{student}.html", f"{student}.pdf"}
+        folder.remove_feedback(self.marks.out, old - set(written))
         (self.marks.out / folder.FEEDBACK).mkdir(exist_ok=True)
         for name, file in written.items():
             file.replace(self.marks.out / folder.FEEDBACK / name)
@@ -120,12 +123,11 @@ class Update:
         with self.marks.transaction():
             if job.stored is None or (self.marking and record.failure):
                 # A failure matches no key, so the next run tries the hand-in again.
-                key = marking_key(self.source, job.submission, job.decided.corrections)
-                self.marks.save_automatic(record, "" if record.failure else key)
+                self.marks.save_automatic(record, "" if record.failure else job.inputs.key)
                 self.marked += 1
             key = "" if outcome.unwritten else self._publishing_key(record)
             self.marks.publish(student, key, sorted(written), total, outcome.entry)
         if before.total is not None and before.total != total:
-            self.moved.append(Move(job.submission.student.label, before.total, total))
+            self.moved.append(Move(record.submission.student.label, before.total, total))
         if outcome.unwritten:
             self.unwritten[student] = outcome.unwritten

@@ -1,9 +1,12 @@
 """One student's share of a run: mark the hand-in, then write the feedback."""
 
 import errno
+import io
 import os
 from collections.abc import Mapping
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from cachetools import LRUCache, cached
@@ -15,10 +18,10 @@ from grader.engine.evaluator import Evaluator
 from grader.lms.grades import grade
 from grader.lms.intake import open_submission
 from grader.model.errors import GraderError, Unreadable
-from grader.model.findings import Correction, Hints, Note
+from grader.model.findings import Correction, Finding, Hints, Note, Result
 from grader.model.handin import HandIn
-from grader.model.people import Submission
-from grader.render.feedback import write_feedback
+from grader.model.people import Intake, Student, Submission
+from grader.render.feedback import feedback_html, write_feedback
 from grader.render.output import write_atomically
 from grader.render.results import student_json
 from grader.render.text import one_line
@@ -28,13 +31,26 @@ from grader.store.marks import Decided, Record
 
 CHECKPOINT = "marks"
 STEM = "feedback"
-Corrections = Mapping[str, Correction]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Everything that a student's automatic marks depend on."""
+
+    source: Source
+    submission: Submission
+    corrections: Mapping[str, Correction]
+    classmates: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        fingerprints = (self.source.fingerprint, self.submission.fingerprint)
+        return digest(fingerprints, sorted(self.corrections.items()), self.classmates)
 
 
 @dataclass(frozen=True)
 class Job:
-    source: Source
-    submission: Submission
+    inputs: Inputs
     decided: Decided
     stored: Record | None  # if the automatic marks still stand
     scratch: Path
@@ -67,9 +83,20 @@ def full_wording(source: Source) -> Wording:
     return Wording(assignment_of(source), Hints.EVERYTHING)
 
 
-def marking_key(source: Source, submission: Submission, corrections: Corrections) -> str:
-    """Everything that the automatic marks depend on."""
-    return digest(source.fingerprint, submission.fingerprint, sorted(corrections.items()))
+def classmates_in(source: Source, intake: Intake) -> tuple[str, ...]:
+    """Who else is in the class matters only where each student has their own data."""
+    varies = assignment_of(source).has_variants
+    return tuple(each.id for each in intake.submissions) if varies else ()
+
+
+def warm_up(source: Source, *, pdf: bool) -> None:
+    """Do once, before forking, what every worker would otherwise do for its first hand-in."""
+    blank = Record(Submission(Student("")), Result("", ()))
+    feedback_html(from_json(Record, to_json(blank)).result, Wording(assignment_of(source)))
+    if pdf:
+        # Only the import: setting up fonts starts a thread. Feedback reports a missing Pango.
+        with suppress(OSError), redirect_stdout(io.StringIO()):
+            import_module("weasyprint")
 
 
 def do(job: Job) -> Outcome:
@@ -77,9 +104,9 @@ def do(job: Job) -> Outcome:
     record, hand_in = job.stored, None
     try:
         if record is None or not record.failure:
-            hand_in = open_submission(job.submission)
+            hand_in = open_submission(job.inputs.submission)
         if record is None and hand_in:
-            record = mark(job.source, job.submission, hand_in, job.decided.corrections)
+            record = mark(job.inputs, hand_in)
     except MemoryError:
         raise
     except Exception as error:
@@ -90,16 +117,19 @@ def do(job: Job) -> Outcome:
         write_atomically(job.scratch / CHECKPOINT, to_json(record))
     record = reached(job)
     assert record is not None
-    return Outcome(record, entry(job.source, record), _write_feedback(job, record, hand_in))
+    if hand_in and _content(hand_in) != record.content:
+        hand_in = None  # it has changed since it was marked, so the marks must not be drawn on it
+    return Outcome(record, entry(job.inputs.source, record), _write_feedback(job, record, hand_in))
 
 
-def mark(
-    source: Source, submission: Submission, hand_in: HandIn, corrections: Corrections
-) -> Record:
-    paths = [file.path for file in hand_in.files] + [each.path for each in hand_in.problems]
-    result = evaluator_for(source).mark(hand_in, corrections)
-    content = digest(hand_in.id, paths, [file.digest for file in hand_in.files])
-    return Record(submission, result, paths=tuple(dict.fromkeys(paths)), content=content)
+def mark(inputs: Inputs, hand_in: HandIn) -> Record:
+    paths = dict.fromkeys([each.path for each in hand_in.files + hand_in.problems])
+    result = evaluator_for(inputs.source).mark(hand_in, inputs.corrections, inputs.classmates)
+    return Record(inputs.submission, result, paths=tuple(paths), content=_content(hand_in))
+
+
+def _content(hand_in: HandIn) -> str:
+    return digest(hand_in.id, [(f.path, f.digest) for f in hand_in.files], hand_in.problems)
 
 
 def reached(job: Job) -> Record | None:
@@ -111,9 +141,9 @@ def reached(job: Job) -> Record | None:
 
 def failed(job: Job, cause: str) -> Record:
     note = Note("marking_failed", {"cause": cause})
-    result = evaluator_for(job.source).all_for_review(job.submission.id, note)
-    content = digest(job.submission.id, job.submission.fingerprint)
-    return Record(job.submission, result, failure=cause, content=content)
+    result = evaluator_for(job.inputs.source).all_for_review(job.inputs.submission.id, note)
+    content = digest(job.inputs.submission.id, job.inputs.submission.fingerprint)
+    return Record(job.inputs.submission, result, failure=cause, content=content)
 
 
 def entry(source: Source, record: Record) -> str:
@@ -121,6 +151,8 @@ def entry(source: Source, record: Record) -> str:
     student = student_json(result, full_wording(source))
     automatic = {finding.id: finding for finding in record.automatic.items}
     for item in student["items"]:
+        if owner := variant_owner(automatic[item["id"]]):
+            item["fits_data_of"] = owner
         if ruling := record.rulings.get(item["id"]):
             item["manual"] = {
                 "automatic_verdict": automatic[item["id"]].verdict,
@@ -135,8 +167,13 @@ def entry(source: Source, record: Record) -> str:
     return to_json(student)
 
 
+def variant_owner(finding: Finding) -> str | None:
+    """The classmate whose data an answer fits. No wording names them, so no feedback can."""
+    return next((n.expected["owner"] for n in finding.notes if n.code == "other_variant"), None)
+
+
 def _write_feedback(job: Job, record: Record, hand_in: HandIn | None) -> str:
-    assignment = assignment_of(job.source)
+    assignment = assignment_of(job.inputs.source)
     late = grade(record.result, record.submission, assignment.spec.deadline)
     try:
         write_feedback(

@@ -45,7 +45,7 @@ def print_summary(summary: Summary, out: Path) -> None:
     totals, students = summary.totals, counted(len(summary.totals), "hand-in")
     unchanged = len(totals) - summary.marked
     if not summary.marked:
-        _say(f"{students}, all marked before.", bold=True)
+        _say(f"{students}, with nothing new to mark.", bold=True)
     elif unchanged:
         _say(f"Marked {summary.marked} of {students}; {unchanged} had not changed.", bold=True)
     else:

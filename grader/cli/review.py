@@ -7,6 +7,7 @@ import sys
 import time
 import webbrowser
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -52,4 +53,4 @@ def command(out: Path, marker: str | None, hide_names: bool, port: int, no_brows
     click.echo("\nYour marks are saved. Updating the results.")
     with progress_bar("Writing feedback") as progress:
         summary = refresh(out, progress=progress)
-    print_summary(summary, out)
+    print_summary(replace(summary, moved=()), out)  # the marker has just moved them

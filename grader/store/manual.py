@@ -104,7 +104,7 @@ def apply(ruling: Ruling, finding: Finding) -> Finding:
     if marks is None:
         return replace(finding, notes=finding.notes + comments)
     full = marks == finding.out_of
-    if full and finding.verdict.credited:
+    if finding.verdict.credited if full else (finding.verdict is Verdict.MISSING and not marks):
         verdict = finding.verdict
     else:
         verdict = Verdict.CORRECT if full else Verdict.WRONG
@@ -112,6 +112,5 @@ def apply(ruling: Ruling, finding: Finding) -> Finding:
     if verdict is finding.verdict:
         return replace(finding, marks=marks, notes=finding.notes + notes)
     # The automatic explanation argued for another verdict, so it would contradict the mark.
-    return replace(
-        finding, verdict=verdict, marks=marks, mistakes=(), notes=notes, given=(), expected=()
-    )
+    finding = replace(finding, verdict=verdict, marks=marks, mistakes=(), notes=notes)
+    return finding if finding.expected and not full else replace(finding, given=(), expected=())

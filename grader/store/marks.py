@@ -27,11 +27,10 @@ class Published(NamedTuple):
 
 @dataclass(frozen=True)
 class Decided:
-    """What people have decided about one student. It can be applied to a fresh result."""
+    """The manual marks that bear on one student. They can be applied to a fresh result."""
 
     rubric: Rubric
     decisions: Mapping[str, Decision]
-    corrections: Mapping[str, Correction]
 
 
 @dataclass(frozen=True)
@@ -124,21 +123,18 @@ class Marks:
 
     def records(self) -> Iterator[Record]:
         """Every marked student in the last download, in its order, read one at a time."""
-        rubric = self.rubric()
-        for student in self._present():
-            yield self.record(student, rubric)
+        return map(self.record, self._present())
 
     def _present(self) -> list[str]:
         rows = self.sql(f"SELECT id FROM students WHERE {PRESENT} ORDER BY position")
         return [student for (student,) in rows]
 
-    def record(self, student: str, rubric: Rubric | None = None) -> Record:
+    def record(self, student: str) -> Record:
         submission, result, failure, paths, content = self.sql(
             "SELECT submission, result, failure, paths, content FROM students WHERE id = ?",
             (student,),
         ).fetchone()
-        rubric = rubric or self.rubric()
-        decisions = self.decisions(student)
+        decided = self.decided(student)
         findings, rulings = [], {}
         rows = self.sql(
             "SELECT item, basis, likeness, finding FROM findings WHERE student = ? ORDER BY rowid",
@@ -146,7 +142,7 @@ class Marks:
         )
         for item, rests_on, like, finding in rows.fetchall():
             findings.append(from_json(Finding, finding))
-            if ruling := rubric.ruling(decisions.get(item), item, rests_on, like):
+            if ruling := decided.rubric.ruling(decided.decisions.get(item), item, rests_on, like):
                 rulings[item] = ruling
         automatic = replace(from_json(Result, result), items=tuple(findings))
         return Record(
@@ -266,9 +262,11 @@ class Marks:
             frozenset(rows(Kind.METHOD)),
         )
 
-    def decisions(self, student: str) -> dict[str, Decision]:
+    def decided(self, student: str) -> Decided:
         rows = self._of_student(Kind.DECISION, student)
-        return {item: from_json(Decision, value) for item, value in rows}
+        decisions = {item: from_json(Decision, value) for item, value in rows}
+        # The rubric is read second, so it has every level that they use even while review goes on.
+        return Decided(self.rubric(), decisions)
 
     def corrections(self, student: str) -> dict[str, Correction]:
         rows = self._of_student(Kind.CORRECTION, student)

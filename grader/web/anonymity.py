@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from grader.model.exhibits import Exhibit
-from grader.model.findings import Finding, Note
+from grader.model.findings import Finding, Location, Note
 from grader.model.people import Student
 from grader.store import Record
 from grader.store.codec import from_json, to_json
@@ -62,7 +62,7 @@ class Mask:
         return self._identity.sub(HIDDEN, self._paths.sub(lambda m: self._aliases[m[0]], text))
 
     def note(self, note: Note) -> Note:
-        return replace(note, facts=self._within(note.facts))
+        return replace(note, facts=self._within(note.facts), expected=self._within(note.expected))
 
     def exhibits(self, exhibits: Iterable[Exhibit]) -> tuple[Exhibit, ...]:
         return tuple(map(self._copy, exhibits))
@@ -71,7 +71,8 @@ class Mask:
         return replace(
             finding,
             notes=tuple(map(self.note, finding.notes)),
-            where=tuple(map(self._copy, finding.where)),
+            # A place's detail may be a workbook's tab, which can be called anything.
+            where=tuple(Location(self.text(p.file), page=p.page) for p in finding.where),
             given=self.exhibits(finding.given),
         )
 

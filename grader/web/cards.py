@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
+from grader.batch.worker import variant_owner
 from grader.engine.evaluator import Evaluator
 from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Correction, Finding, Location
@@ -35,8 +36,11 @@ def card(
     shown = mask.text if mask else str
     crops = [n for n, place in enumerate(found.where) if can_show(place, hidden=bool(mask))]
     corrected = correction.file if correction else None
+    explanations = list(map(str, wording.explain(finding)))
+    if not mask and (owner := variant_owner(found)):
+        explanations.append(f"It fits the data given to {owner}.")
     return {
-        "explanations": list(map(str, wording.explain(finding))),
+        "explanations": explanations,
         "conventions": [
             f"{wording.convention(finding.kind, name)}: {choice}"
             for name, choice in finding.conventions.items()
@@ -46,6 +50,7 @@ def card(
         "crops": crops[:MOST_CROPS],
         "given": html(finding.given),
         "expected": html(finding.expected) or model(),
+        "model": not finding.expected,
         "files": [printable(shown(path)) for path in record.paths],
         "source": _position(record, found.where[0].file if found.where else None),
         "correction": {

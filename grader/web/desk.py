@@ -3,12 +3,23 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from cachetools import LRUCache, cached
+
 from grader.batch import Limits, check_current, folder
 from grader.batch.pool import Stopped, Workers
-from grader.batch.worker import assignment_of, cause_of, evaluator_for, full_wording, marking_key
+from grader.batch.source import Source
+from grader.batch.worker import (
+    Inputs,
+    assignment_of,
+    cause_of,
+    classmates_in,
+    evaluator_for,
+    full_wording,
+)
 from grader.model.errors import GraderError
 from grader.model.findings import Correction
 from grader.steps.base import Item
@@ -23,6 +34,7 @@ from grader.web.rows import rows_of
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
+_THINKING = threading.Lock()  # an evaluator is for one thread at a time
 
 
 class Helper:
@@ -41,13 +53,20 @@ class Helper:
             raise GraderError(cause_of(error)) from error
 
 
+@cached(LRUCache(500), lock=threading.Lock())
+def _model_answer(source: Source, item: str, variant: str) -> str:
+    with _THINKING:
+        evaluator = evaluator_for(source)
+        evaluator = evaluator.for_student(variant) if variant else evaluator
+        return cards.html(cards.model_answer(evaluator, evaluator.assignment.item(item)))
+
+
 class Desk:
     def __init__(self, out: Path, who: str, *, hide_names: bool = False) -> None:
         self.out, self.who = out.resolve(), who
         with open_marks(self.out) as marks:
             self.source = check_current(marks)
             self.hidden = hide_names or bool(marks.setting(f"{who} hides names"))
-        self._thinking = threading.Lock()  # an evaluator's caches are for one thread
         self._stack = ExitStack()
         self.viewer = Helper(self._stack.enter_context(Workers(1, Limits(seconds=120))))
         self._marker = Helper(self._stack.enter_context(Workers(1, Limits())))
@@ -61,6 +80,11 @@ class Desk:
     def warm_up(self) -> None:
         with suppress(GraderError):
             self.viewer.call(jobs.ready, None)
+            for item in assignment_of(self.source).marked:
+                if (
+                    item.step.kind == "prose"
+                ):  # the slowest to work out, and the first to be asked for
+                    _model_answer(self.source, item.id, "")
 
     def follow(self, marks: Marks) -> None:
         """Take up an assignment that has been changed, and marked again, since the page opened."""
@@ -133,11 +157,8 @@ class Desk:
 
     def card(self, marks: Marks, item: Item, number: int) -> dict[str, Any]:
         record = self.record(marks, number)
-
-        def model() -> Sequence[Any]:
-            with self._thinking:
-                return cards.model_answer(evaluator_for(self.source), item)
-
+        variant = record.id if assignment_of(self.source).has_variants else ""
+        model = partial(_model_answer, self.source, item.id, variant)
         correction = marks.corrections(record.id).get(item.id)
         wording = full_wording(self.source)
         return cards.card(record, item, correction, wording, model, self.mask(record))
@@ -173,14 +194,15 @@ class Desk:
         # A correction and the marks that follow from it are saved together, or not at all.
         with folder.locked(self.out):
             source, stored = check_current(marks), marks.record(fix.scope)
-            submission = stored.submission
             corrections = marks.corrections(fix.scope)
             corrections.pop(fix.name, None)
             if fix.after:
                 corrections[fix.name] = from_json(Correction, fix.after)
-            record = self._marker.call(jobs.mark_again, (source, submission, corrections))
+            classmates = classmates_in(source, marks.intake)
+            inputs = Inputs(source, stored.submission, corrections, classmates)
+            record = self._marker.call(jobs.mark_again, inputs)
             if record.content != stored.content and not stored.failure:
                 raise GraderError("The hand-in has been moved or changed. Run `grader mark` again.")
             with marks.transaction():
                 changes.commit(marks, self.who, what, writes, undoes)
-                marks.save_automatic(record, marking_key(source, submission, corrections))
+                marks.save_automatic(record, inputs.key)

@@ -10,15 +10,13 @@ import pypdfium2 as pdfium
 from cachetools import LRUCache, cached
 from PIL import Image, ImageDraw, ImageOps
 
-from grader.batch.source import Source
-from grader.batch.worker import Corrections, mark
+from grader.batch.worker import Inputs, mark
 from grader.lms.intake import open_submission
 from grader.model.errors import GraderError
 from grader.model.exhibits import Grid
 from grader.model.findings import Location
 from grader.model.handin import File, HandIn
 from grader.model.people import Submission
-from grader.readers.report import find_report
 from grader.readers.sheets import read_sheets
 from grader.render.text import number
 from grader.store import Record
@@ -27,7 +25,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
 LONGEST_SIDE = 2000  # pixels
 SCALE = 2  # pixels a point
 MARGIN = 8  # points around a crop
-PREVIEW = (12, 10)  # rows and columns
+PREVIEW = (8, 8)  # rows and columns
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,8 @@ def ready(_: None) -> None:
     """Calling this starts the worker, and has it import this module."""
 
 
-def mark_again(task: tuple[Source, Submission, Corrections]) -> Record:
-    source, submission, corrections = task
-    return mark(source, submission, _hand_in(submission), corrections)
+def mark_again(inputs: Inputs) -> Record:
+    return mark(inputs, _hand_in(inputs.submission))
 
 
 def picture(look: Look) -> bytes:
@@ -73,7 +70,10 @@ def preview(look: Look) -> list[Grid]:
     return [
         Grid(
             (sheet.header or ())[:columns],
-            tuple(tuple(map(number, row)) for row in sheet.frame.iloc[:rows, :columns].to_numpy()),
+            tuple(
+                tuple(number(v, 6) for v in row)
+                for row in sheet.frame.iloc[:rows, :columns].to_numpy()
+            ),
             "{} rows, {} columns".format(*sheet.frame.shape),
         )
         for sheet in read_sheets(_file(look.submission, look.place.file))[:5]
@@ -132,6 +132,8 @@ def _pdf(submission: Submission, path: str) -> bytes:
     file = _file(submission, path)
     if file.suffix == ".pdf":
         return file.data
+    from grader.readers.report import find_report  # slow to import, and PDFs do without
+
     laid_out: bytes | None = getattr(find_report(HandIn(submission.id, (file,))), "pdf", None)
     if not laid_out:
         raise GraderError("This file has no pages to show. Word files need LibreOffice.")

@@ -125,7 +125,7 @@ STICK_AT_S03 = """
 import time
 from grader.batch import worker
 real = worker.mark
-worker.mark = lambda source, one, *rest: time.sleep(90) if one.id == "s03" else real(source, one, *rest)
+worker.mark = lambda *given: time.sleep(90) if given[1].id == "s03" else real(*given)
 """
 
 
@@ -151,3 +151,14 @@ def test_a_stopped_run_leaves_no_worker_and_the_next_carries_on(room, stop):
 
     assert room.mark().marked == 1
     assert [each["total"] for each in room.results().values()] == [5, 3, 3]
+
+
+def test_a_worker_that_dies_once_costs_nobody_their_marks(room, monkeypatch):
+    def crash_once():
+        if not (room.root / "crashed").exists():
+            (room.root / "crashed").touch()
+            crash()
+
+    sabotage(monkeypatch, "mark", crash_once)
+    assert room.mark().failures == {}
+    assert (room.root / "crashed").exists()

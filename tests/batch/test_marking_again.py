@@ -6,8 +6,11 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
+from grader.assignment.loading import load
 from grader.batch import folder, refresh, update
 from grader.cli import main
+from grader.engine.answer_files import answer_files
+from grader.engine.evaluator import Evaluator
 from grader.model.errors import GraderError
 from grader.store import changes, open_marks
 from grader.store.codec import to_json
@@ -62,7 +65,7 @@ def test_with_nothing_changed_no_heavy_library_is_loaded(room):
     heavy = "{'numpy', 'pandas', 'weasyprint', 'pydantic', 'rich', 'grader.steps'}"
     report = f"import atexit, sys; atexit.register(lambda: print({heavy} & set(sys.modules)))"
     output, _ = start_grader(*arguments, before=report).communicate()
-    assert "all marked before" in output
+    assert "nothing new to mark" in output
     assert output.endswith("set()\n")
 
 
@@ -210,3 +213,14 @@ def test_a_second_run_on_one_folder_is_refused(room, monkeypatch):
     monkeypatch.setattr(folder, "LOCK_WAIT", 0.1)
     with folder.locked(room.out), pytest.raises(GraderError, match="Another run"):
         room.mark()
+
+
+def test_a_classmates_data_is_named_to_the_instructor_only(room):
+    secret = 'variant_secret = "twelve letters"'
+    room.set_assignment(f"{secret}{ASSIGNMENT}variant = {{ rows = 30 }}")
+    theirs = answer_files(Evaluator(load(room.assignment)).for_student("s03"))
+    name = "shells_normalised.csv"
+    (room.submissions / "s01" / name).write_text(theirs[name])
+    room.mark()
+    assert room.item("s01", NORMALISED)["fits_data_of"] == "s03"
+    assert "s03" not in (room.out / "feedback/s01.html").read_text()

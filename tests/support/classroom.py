@@ -5,10 +5,13 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import cache
+from html import escape
 from pathlib import Path
 
 import numpy as np
 import psutil
+import scipy.spatial.distance  # noqa: F401  (or every forked worker would import it again)
 
 from grader.batch import Limits, mark_class
 from grader.store import open_marks
@@ -59,6 +62,22 @@ def work(method="right", report=None):
     )
 
 
+@cache
+def report(name, passage):
+    """A one-page PDF with the student's name at its head."""
+    from grader.render.pdf import html_to_pdf
+
+    return html_to_pdf(f"<p>{escape(name)}</p><h2>Shells</h2><p>{escape(passage)}</p>")
+
+
+def passage(number):
+    return (
+        f"This is discussion number {number}. Length separates the two kinds of shell best, "
+        "because the longer shells nearly all belong to the second class. Width and weight overlap "
+        "a great deal between the classes, so neither of those tells the kinds apart on its own."
+    )
+
+
 @dataclass
 class Classroom:
     root: Path
@@ -100,7 +119,9 @@ class Classroom:
 
 def start_grader(*arguments, before="", **options):
     """Run the command in its own process, after the Python in `before`."""
-    code = f"{before}\nfrom grader.cli import main\nmain()"
+    # A shell has its background jobs ignore Ctrl-C.
+    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    code = f"{listen}\n{before}\nfrom grader.cli import main\nmain()"
     return subprocess.Popen(
         [sys.executable, "-c", code, *map(str, arguments)],
         stdout=subprocess.PIPE,

@@ -57,6 +57,7 @@ function drawAnswer() {
   $("others").title = others.map((each) => each.label).join(", ");
   Object.assign($("verdict"), { textContent: VERDICTS[shown.verdict], className: shown.verdict });
   $("flag").hidden = !shown.flagged;
+  $("expected-title").textContent = card.model ? "Model answer" : "Expected";
   $("places").textContent = card.places.join("; ");
 
   const asides = [...card.conventions, ...card.notes];
@@ -65,7 +66,7 @@ function drawAnswer() {
     ...asides.map((text) => make("li", { className: "aside" }, text)),
   );
   const nothing = (text) => [make("p", { className: "nothing" }, text)];
-  const given = card.pictures.slice();
+  const given = card.extracts.slice();
   if (card.given) {
     if (given.length) given.push(make("h4", {}, "As it was read"));
     given.push(exhibits(card.given));

@@ -14,7 +14,7 @@ async function show(student) {
   try {
     state.card = await card(wanted);
   } catch (error) {
-    const none = { places: [], conventions: [], notes: [], pictures: [], files: [], correction: {} };
+    const none = { places: [], conventions: [], notes: [], extracts: [], files: [], correction: {} };
     state.card = { ...none, explanations: [error.message] };
   }
   if (student !== state.student) document.querySelector("main").scrollTop = 0;
@@ -170,7 +170,8 @@ function inTurn(task) {
   return result;
 }
 
-const run = (task) => inTurn(task).catch((error) => say(error.message, "problem"));
+const complain = (error) => say(error.message, "problem");
+const run = (task) => inTurn(task).catch(complain);
 
 /** What the marker was looking at. A change is dropped if that has gone before its turn comes. */
 const showing = () => `${state.queue?.id} ${state.student}`;
@@ -189,7 +190,7 @@ const MOVES = [
   ["d", "History", dialogs.showHistory],
   ["h", "Hide or show names", toggleNames],
   ["z", "Undo", undo],
-  ["b", "Write results.json, grades.csv and the feedback", writeResults],
+  ["b", "Write results.json, grades.csv and the feedback", () => void writeResults().catch(complain)], // marking goes on
   ["?", "These keys", () => dialogs.showKeys([...CHANGES, ...MOVES].map(described))],
 ];
 const CHANGES = [

@@ -1,6 +1,6 @@
 // Where the marker is in the class, and how its answers are grouped.
 
-import { get, make } from "./base.js";
+import { exhibits, get, make } from "./base.js";
 
 export const COMMENT_KEYS = [..."qwertyuiop"];
 const VERDICT_ORDER = ["review", "wrong", "missing", "follow_through", "correct"];
@@ -45,19 +45,33 @@ export function setQueue(queue, { reorder = false } = {}) {
     .map((each) => each.number);
 }
 
+function cropped(src) {
+  const picture = make("img", { className: "crop", alt: "Cut from the hand-in", src });
+  picture.onerror = () => (picture.alt = "This part of the hand-in cannot be shown. Press V to view the files.");
+  return picture;
+}
+
+/** The first rows of a table file, filled in when they arrive. */
+function previewed(path) {
+  const place = make("div");
+  const fill = ({ html }) => place.append(html ? exhibits(html) : "Press V to view this file.");
+  get(path).then(fill, (error) => place.append(error.message));
+  return place;
+}
+
 const cards = new Map();
 const CARDS_KEPT = 20;
 
-/** A student's card, with its pictures already loading. */
+/** A student's card, with its extracts already loading. */
 export function card(of) {
   const path = `students/${of.number}/items/${state.queue.id}`;
   const key = `${path} ${of.shows}`;
   if (!cards.has(key)) {
     const loading = get(path).then((loaded) => ({
       ...loaded,
-      pictures: loaded.crops.map((crop) =>
-        make("img", { className: "crop", alt: "Cut from the hand-in", src: `api/${path}/crops/${crop}?${of.shows}` }),
-      ),
+      extracts: loaded.crops.length
+        ? loaded.crops.map((crop) => cropped(`api/${path}/crops/${crop}?${of.shows}`))
+        : loaded.source === null ? [] : [previewed(`students/${of.number}/files/${loaded.source}`)],
     }));
     loading.catch(() => cards.delete(key));
     cards.set(key, loading);
