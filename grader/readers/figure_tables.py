@@ -63,7 +63,7 @@ def _mark_headings(cells: list[list[str]], categories: Set[float]) -> None:
         if names := _headings(row, categories):
             row[:] = [names.get(cell, cell) for cell in row]
             break
-    body = [row for row in cells if len(row) > 1 and any(map(value, row[1:]))]
+    body = [row for row in cells if len(row) > 1 and any(map(_numbers_in, row[1:]))]
     if not body:
         return
     first = [row[0] for row in body]

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from grader.model.handin import Sheet
+from grader.model.errors import Unreadable
+from grader.model.handin import File, Sheet
 from grader.readers.cells import as_text
+from grader.readers.sheets import read_sheets
 from grader.readers.statements import unwrapped
 
 Column = tuple[str, ...]
@@ -33,7 +35,7 @@ class Listing:
 def listings_in_sheet(sheet: Sheet) -> tuple[Listing, ...]:
     """As a table, if it is one, and as text."""
     found = []
-    if not sheet.frame.empty:
+    if len(sheet.frame) > 1 or (sheet.header and len(sheet.frame)):  # a lone row is a list
         columns = tuple(tuple(map(_cell, sheet.frame[n])) for n in sheet.frame)
         found.append(Listing(columns, sheet.header or ("",) * len(columns)))
         if sheet.header and len(sheet.frame) < 500:  # a list of words has no sign of a header
@@ -43,6 +45,14 @@ def listings_in_sheet(sheet: Sheet) -> tuple[Listing, ...]:
     if not is_table or _ARROW.search(sheet.text) or (sheet.text and not sheet.header):
         found.append(listing_in_text(sheet.text or "\n".join(map(",".join, sheet.grid))))
     return tuple(found)
+
+
+def listings_in_lines(text: str) -> tuple[Listing, ...]:
+    """The same for a few lines of a longer text."""
+    try:
+        return listings_in_sheet(read_sheets(File("lines.txt", text.encode()))[0])
+    except (Unreadable, IndexError):
+        return (listing_in_text(text),)
 
 
 def listing_in_text(text: str) -> Listing:

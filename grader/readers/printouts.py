@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from grader.model.errors import Unreadable
 from grader.model.findings import Location, Note
+from grader.readers.aligned import aligned_grid, row_of
 from grader.readers.delimited import split_text
 from grader.readers.figure_tables import figures_in_table, quantile_names
 from grader.readers.figures import Grid, Labelled
@@ -21,18 +22,17 @@ from grader.readers.statements import (
 IN_PROSE = Note("figures_in_prose")
 
 _HEADING = re.compile(
-    r"#+ ?\S|(task|question|q|part|exercise|step) ?\d|\d+[.)] +[^\W\d]|[=*-]{2,} ?\w", re.I
+    r"#+ ?\S|(task|question|part|exercise|step) ?\d|\d+[.)] +[^\W\d]|[=*-]{2,} ?\w", re.I
 )
 _RULE = re.compile(r"[-=_*+|: ]{3,}|```\w*")
-_PREFIX = re.compile(r'^(?:(?:##|#>) (?=\s|\[|\w[^=]{0,20} = )|\s*\[\d+\] (?=[\s"\d.-]))')
-_CHATTER = re.compile(r"alternative hypothesis|sample estimates|attr\(|signif\. codes|dtype:", re.I)
-_NOT_OF_A_MEAN = re.compile(r"alternative hypothesis: true (difference|mean difference|corr)")
+_R_PREFIX = re.compile(r"^(?:#[#>] )? *\[\d+\](?= )|^#[#>] (?=\s|\w[^=]{0,20} = )")
+_CHATTER = re.compile(r"alternative hypothesis|sample estimates|signif\. codes|dtype:", re.I)
+_R_LEVEL = re.compile(r'attr\(,"conf.level"\)\n.*')
+# R gives an interval with every test, but only a one-sample test's is that of a mean.
+_R_OTHER_INTERVAL = re.compile(r"(true (?:difference|mean difference|corr).*)\n.*interval:\n.*")
+_R_INTERVAL = re.compile(r"\d+ percent confidence interval:")
 _SERIES_NAME = re.compile(r"Name: (.*), dtype: \w+")
-_TOKEN = re.compile(
-    r"(?:1st|3rd) Qu\.|Std\. (?:Error|Dev\.)|std err|[tz] value|mean of [xy]|mean in group \S+"
-    r"|< \S+|\S+"
-)
-_STARS = re.compile(r"\s+(\*{1,3}|\.)\s*$")
+_OPENING = re.compile(r"[^:=(]*[^\W\d][^:=(]*(?::\s*(?=[^\W\d][^:=]*[:=])|\((?=\w+=))")
 
 
 def figures_in_text(
@@ -40,15 +40,18 @@ def figures_in_text(
 ) -> list[Labelled]:
     """Every number with a label. For `categories`, see `figures_in_table`."""
     reader = _Reader(where, tuple(context), categories)
-    for number, line in enumerate(text.split("\n"), 1):
-        reader.read(number, line[:LONGEST_LINE].rstrip())
+    lines = "\n".join(line[:LONGEST_LINE].rstrip() for line in text.split("\n"))
+    lines = _R_OTHER_INTERVAL.sub(r"\1\n\n", _R_LEVEL.sub("\n", lines))
+    for number, line in enumerate(lines.split("\n"), 1):
+        if not _RULE.fullmatch(line.strip()):
+            reader.read(number, unwrapped(_R_PREFIX.sub("", line)))
     reader.end_table()
     return reader.found
 
 
 @dataclass
 class _Reader:
-    """A heading holds until the next heading. A title holds until the next title."""
+    """A heading holds until the next heading. Titles hold until one follows some numbers."""
 
     where: Location
     context: tuple[str, ...]
@@ -60,47 +63,45 @@ class _Reader:
     section: int = 0
     rows: list[str] = field(default_factory=list)  # of the table being read
     line: int = 0
-    not_of_a_mean: bool = False
 
     def read(self, number: int, line: str) -> None:
-        line = unwrapped(_PREFIX.sub("", line)) if not _RULE.fullmatch(line) else line
         bare = line.strip()
-        if _RULE.fullmatch(bare):
-            return
         if series := _SERIES_NAME.fullmatch(bare):  # pandas names a column below its values
             self.end_table(series[1])
         elif not bare or _CHATTER.match(bare):
             self.end_table()
-            self.not_of_a_mean |= bool(_NOT_OF_A_MEAN.match(bare))
+        elif not bare.startswith(("> ", ">>> ")) and (_is_row(line) or self._continues(bare)):
+            self.line = self.line if self.rows else number
+            self.rows.append(line)
         else:
-            self._read_content(number, line, bare)
+            self.end_table()
+            self.line = number
+            self._read_words(line)
 
-    def _read_content(self, number: int, line: str, bare: str) -> None:
-        command = bare.startswith(("> ", ">>> "))
-        separated = bare.count("|") > 1 and "Pr(" not in bare and "P>" not in bare
-        stated = [] if command or separated or _row_of(line) else statements(bare)
-        if not stated and not _HEADING.match(bare) and not command:
-            if separated or _row_of(line) or _is_delimited(bare):
-                self.line = self.line if self.rows else number
-                self.rows.append(line)
-                return
-            stated = self._loose(bare)
-        self.end_table()
-        self.line = number
+    def _continues(self, line: str) -> bool:
+        """`1,5,0.25` is a list on its own, but a row under `class,rows,share`."""
+        return bool(self.rows) and 0 < line.count(",") == self.rows[-1].count(",")
+
+    def _read_words(self, line: str) -> None:
+        bare = line.strip()
+        is_command = bare.startswith(("> ", ">>> "))
+        stated = [] if is_command else statements(bare) or self._loose(bare)
         if _HEADING.match(bare):
-            self.heading, self.titles, self.section = "" if stated else bare, [], number
+            self.heading, self.titles, self.section = "" if stated else bare, [], self.line
+        elif not stated:
+            if self.titles_used and not _R_INTERVAL.fullmatch(bare):
+                self.titles, self.titles_used, self.section = [], False, self.line
+            self.titles = [*self.titles[-4:], line]
         if stated:
             self._add(stated, bare)
-        elif not _HEADING.match(bare):
-            if self.titles_used:
-                self.titles, self.titles_used, self.section = [], False, number
-            self.titles = [*self.titles[-3:], line]
 
     def _loose(self, line: str) -> list[Statement]:
         """`[1.4, 2.2]` under its title, or `mean 4.2, sd 1.3`."""
+        if "%" in line and quantile_names(line.split()):
+            return []
         if bare := bare_values(line, self.titles[-1].strip() if self.titles else ""):
             return bare
-        pairs = [_row_of(part) for part in re.split(r"[,;] ", line.rstrip("."))]
+        pairs = [row_of(part) for part in re.split(r"[,;] ", line.rstrip("."))]
         if len(pairs) > 1 and all(len(pair) == 2 and not value(pair[0]) for pair in pairs):
             return [each for label, text in pairs for each in bare_values(text, label)]
         return []
@@ -109,15 +110,14 @@ class _Reader:
         above: Sequence[str] = ()
         if self.titles and len({each.label for each in stated}) == 1 < len(stated):
             above = self.titles[-1].split()  # R's summary of a data frame: `Min. :1  Min. :2`
-        # In `weight: mean = 1, sd = 2` the first words go with every number.
-        opening = re.match(r"[^:=]*[^\W\d][^:=]*(?=:\s*[^\W\d]|\(\w+=)", line)
-        titles = self._titles()
+        # In `weight: mean = 1, sd = 2` the opening words go with every number.
+        opening = found[0] if (found := _OPENING.match(line)) else ""
         for position, each in enumerate(stated):
-            labels = [each.label, *([above[position]] if len(above) == len(stated) else [])]
-            context = (opening[0], *titles) if opening else titles
+            column = above[position] if len(above) == len(stated) else ""
+            labels = tuple(filter(None, [each.label.removeprefix(opening), column, opening]))
             doubt = IN_PROSE if each.in_prose else None
             self.found.append(
-                Labelled(each.number, tuple(labels), context, self._here(), self._table(), doubt)
+                Labelled(each.number, labels, self._titles(), self._here(), self._table(), doubt)
             )
         self.titles_used = True
 
@@ -126,10 +126,9 @@ class _Reader:
         if not rows:
             return
         title = self.titles[-1].strip() if self.titles else ""
-        if len(rows) == 1 and title.endswith(":") and (pair := bare_values(rows[0], title)):
-            if not self.not_of_a_mean:
-                self._add(pair, "")
-            self.not_of_a_mean, self.titles_used = False, True
+        if len(rows) == 1 and title.endswith(":") and (listed := bare_values(rows[0], title)):
+            shared = [replace(each, label=each.label.removeprefix(title)) for each in listed]
+            self._add(shared if _R_INTERVAL.fullmatch(title) else listed, "")
             return
         grid = self._grid(rows)
         context = (name, *self._titles()) if name else self._titles()
@@ -138,23 +137,15 @@ class _Reader:
         self.titles_used = True
 
     def _grid(self, rows: list[str]) -> Grid:
-        if not all(map(_row_of, rows)):
-            try:
-                return split_text("\n".join(rows)).grid()
-            except Unreadable:
-                return ()
-        body = [_row_of(row) for row in rows]
-        width = max(map(len, body))
-        if value(body[0][0]):  # numbers as headings, with nothing over the row names
-            body[0] = [""] * (width - len(body[0])) + body[0]
-        for back, title in enumerate(self.titles[:-3:-1], 1):
-            widest = max(rows, key=lambda row: len(_row_of(row)))
-            if header := _header(title, widest):
-                del self.titles[-back]
-                return [[""] * (width - len(header)) + header, *body]
-            if len(title.split()) > 1:  # pandas puts the index's name under the header
-                break
-        return body
+        if all(map(row_of, rows)):
+            grid, header = aligned_grid(rows, self.titles[-2:])
+            if header and "  " in header:  # otherwise it may as well be a title
+                self.titles.remove(header)
+            return grid
+        try:
+            return split_text("\n".join(rows)).grid()
+        except Unreadable:
+            return ()
 
     def _titles(self) -> tuple[str, ...]:
         nearest = (title.strip() for title in reversed(self.titles))
@@ -167,48 +158,11 @@ class _Reader:
         return f"{self.where}:{self.section}"
 
 
-def _row_of(line: str) -> list[str]:
-    """The cells of a name followed by numbers, set apart by spaces. Otherwise none."""
-    tokens = _TOKEN.findall(
-        _STARS.sub("", line).strip().strip("[]")
-        if "[" in line and ",]" not in line
-        else _STARS.sub("", line)
-    )
-    if len(tokens) > 2 and quantile_names(tokens) and "%" in line:
-        return []
-    count = 0
-    while count < len(tokens) and (
-        value(tokens[-1 - count]) or tokens[-1 - count] in ("NA", "NaN")
-    ):
-        count += 1
-    name = " ".join(tokens[: len(tokens) - count])
-    is_sentence = re.search(r"[:=,;] |[:=]$|\d (to|and|[-–±])$|\b(is|was|are|were)\b|->", name)
-    is_title = count == 1 and re.fullmatch(r"(?i)class|field|task|question|group|part|#+", name)
-    if (
-        not count
-        or is_sentence
-        or is_title
-        or (count == 1 and tokens[-1].startswith("<") and "=" in name)
-    ):
-        return []
-    return [*([name] if name else []), *tokens[len(tokens) - count :]]
-
-
-def _is_delimited(line: str) -> bool:
-    return not bare_values(line) and bool(re.search(r"\t|\S[,;]\S", line)) and "(" not in line[:1]
-
-
-def _header(line: str, row: str) -> list[str]:
-    """A line as headings for a row's numbers, or none if it is only a title."""
-    cells = _row_of(row)
-    count = sum(bool(value(cell)) or cell in ("NA", "NaN") for cell in cells)
-    tokens = list(_TOKEN.finditer(line))
-    gapped = re.split(r"\s{2,}|\t", line.strip())
-    for names in (gapped, [token[0] for token in tokens]):
-        if len(names) in (len(cells), len(cells) - 1, count) and len(names) > 1:
-            return names
-    # R and pandas end each heading where its numbers end.
-    ends = [token.end() for token in _TOKEN.finditer(_STARS.sub("", row))][-count:]
-    if len(ends) > 1 and set(ends) <= {token.end() for token in tokens}:
-        return [line[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)]
-    return []
+def _is_row(line: str) -> bool:
+    """Whether a line is part of a table, set out with spaces or with a separator."""
+    bare = line.strip()
+    if _HEADING.match(bare):
+        return False
+    if row_of(line) or re.sub(r"\|[tz]\|", "", bare).count("|") > 1:
+        return True
+    return bool(re.search(r"\t|\S[,;]\S", bare)) and not (statements(bare) or bare_values(bare))

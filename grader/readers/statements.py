@@ -57,8 +57,7 @@ def statements(line: str) -> list[Statement]:
     for match in _STATEMENT.finditer(line):
         label = line[start : match.start()].lstrip(" \t,;)]}").strip(" \t'\"{*`")
         start = match.end()
-        if label:
-            spanning = match["verb"] in ("from", "between")
+        if (spanning := match["verb"] in ("from", "between")) or label:
             found += _listed(label, match["values"], bool(match["verb"]), spanning)
     return found
 

@@ -45,7 +45,7 @@ def sample(
     table: Table, field: FieldName, rows: Any = slice(None), *, least: int = 2, varied: bool = True
 ) -> NDArray[np.float64]:
     """A field's known values in some rows. There must be `least`, and if `varied` not all equal."""
-    values = with_gaps(table, field)[rows]
+    values: NDArray[np.float64] = with_gaps(table, field)[rows]
     values = values[~np.isnan(values)]
     name = name_of(table, field)
     if len(values) < least:

@@ -16,7 +16,7 @@ _NUMPY_RULES = {"averaged": "averaged_inverted_cdf", "nearest_rank": "inverted_c
 def modes(values: Values) -> Values:
     """Every most frequent value, in ascending order."""
     distinct, counts = np.unique(values, return_counts=True)
-    return distinct[counts == counts.max()]
+    return np.asarray(distinct[counts == counts.max()])
 
 
 def central_moment(values: Values, order: int) -> float:

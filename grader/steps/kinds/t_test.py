@@ -62,7 +62,7 @@ class TTest(FiguresStep):
     def compute(self, table: Table, *, variances: Any = "paired", slip: str = "") -> Figures:
         first, second = self._samples(table)
         second = 0.0 if slip == "against_zero" else second
-        designs = ("welch", "pooled") if slip == "pairing_ignored" else (variances,)
+        designs: Any = ("welch", "pooled") if slip == "pairing_ignored" else (variances,)
         alternative = "two-sided" if slip == "two_tails" else self.alternative
         test, *others = (t_test(first, second, design, alternative) for design in designs)
         p = {"one_tail": test.p / 2, "wrong_tail": 1 - test.p}.get(slip, test.p)

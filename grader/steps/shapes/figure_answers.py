@@ -13,6 +13,9 @@ from grader.steps.shapes.figure_claims import Claim, claims, mentions_in, names_
 from grader.steps.shapes.figure_names import Naming, naming_of
 from grader.steps.shapes.figure_set import Figures, Key
 
+_UNCLAIMED = Note("figures_unclaimed")
+_MOST_GUESSES = 8
+
 
 @dataclass(frozen=True)
 class Placing:
@@ -82,40 +85,53 @@ def _in_order(spare: Sequence[Labelled], expected: Figures, naming: Naming) -> d
 
 
 def answers_to(item: Item, context: Context) -> list[Answer[Stated]]:
-    """Each file's whole answer or, failing that, the pieces of one."""
+    """Each file's whole answer or, failing that, the likeliest pieces of one."""
     expected: Figures = context.reference(item.id)
     claimed = claims(item, context)
     sure = [claim for claim in claimed if claim.sure]
-    unsure = [claim for claim in claimed if not claim.sure]
+    is_titled = any(claim.titled for claim in sure)
 
-    def is_whole(group: Sequence[Claim]) -> bool:
-        placing = _stated(group).placed(expected)
-        crowded = sum(map(len, placing.best.values())) > 4 * len(expected.cells)
-        return not placing.absent and (not crowded or any(claim.titled for claim in group))
-
-    titled = [claim for claim in sure if claim.titled]
-    for pool in (titled, sure):
-        if whole := [group for group in _grouped(pool, by_table=False) if is_whole(group)]:
-            others = [
-                c for c in sure if all(c.figure.where.file != g[0].figure.where.file for g in whole)
-            ]
-            whole += [group for group in _grouped(others, by_table=False) if is_whole(group)]
-            return [_answer(group, expected) for group in whole]
-    if sure and is_whole(sure):
+    by_file = [_whole_part(group, expected) for group in _grouped(sure, by_table=False)]
+    if whole := list(filter(None, by_file)):
+        return [_answer(group, expected) for group in whole]
+    if _is_whole(sure, expected):
         return [_answer(sure, expected, Note("figures_scattered"))]
-    doubtful = [group for group in _grouped(unsure, by_table=True) if is_whole(group)]
-    doubtful = doubtful or [group for group in _grouped(claimed, by_table=False) if is_whole(group)]
-    if doubtful and not titled:
-        return [_answer(group, expected, Note("figures_unclaimed")) for group in doubtful]
-    if doubtful:
-        return [_answer(claimed, expected, Note("figures_unclaimed"))]
-    if titled:
-        return [_answer(sure, expected)]
-    if claimed:
-        absent = _stated(claimed).placed(expected).absent
-        if any(claim.titled for claim in claimed) or 2 * len(absent) <= len(expected.required):
-            return [_answer(claimed, expected, Note("figures_unclaimed"))]
+
+    # What is sure stands, and each doubtful table in turn may supply the rest.
+    naming, known = naming_of(expected), _stated(sure).placed(expected).best
+    unsure = [
+        claim
+        for claim in claimed
+        if not claim.sure and ((slot := naming.slot(claim.figure)) is None or slot.key not in known)
+    ]
+    tables = _grouped(unsure, by_table=True)
+    for groups in (
+        [] if is_titled else _grouped([c for c in claimed if not c.sure], by_table=True),
+        [[*sure, *table] for table in tables],
+        [[*sure, *unsure]],
+    ):
+        if whole := [group for group in groups if _is_whole(group, expected)]:
+            return [_answer(group, expected, _UNCLAIMED) for group in whole[:_MOST_GUESSES]]
+    if is_titled:
+        return [_answer(sure, expected, _UNCLAIMED if any(c.titled for c in unsure) else None)]
+    placed = len(_stated(claimed).placed(expected).best)
+    if any(claim.titled for claim in claimed) or placed > len(expected.required) / 2:
+        return [_answer(claimed, expected, _UNCLAIMED)]
     return named_but_unread(item, context)
+
+
+def _whole_part(group: list[Claim], expected: Figures) -> list[Claim] | None:
+    """The numbers under the item's name, if they make a whole answer, or else all of them."""
+    titled = [claim for claim in group if claim.titled]
+    return next((part for part in (titled, group) if _is_whole(part, expected)), None)
+
+
+def _is_whole(group: Sequence[Claim], expected: Figures) -> bool:
+    placing = _stated(group).placed(expected)
+    # Rows of data have the right labels too, but many numbers for each.
+    crowded = sum(map(len, placing.best.values())) > 4 * len(expected.cells)
+    is_titled = any(claim.titled for claim in group)
+    return bool(placing.best) and not placing.absent and (is_titled or not crowded)
 
 
 def named_but_unread(item: Item, context: Context) -> list[Answer[Any]]:

@@ -23,7 +23,6 @@ from grader.steps.shapes.figure_set import Figures
 from grader.steps.vocabulary import first_named, named, with_synonyms
 
 _MOST_CELLS = 2000  # a larger sheet is data, not answers
-_TABLE_FILES = (".csv", ".tsv", ".json")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def claims(item: Item, context: Context) -> list[Claim]:
         if not placed and (item not in titled or takers & titled):
             continue
         if item in (left := mentions.narrow(takers if placed else titled, texts)):
-            sure = len(left) == 1 and mentions.confirm(item, texts)
+            sure = len(left) == 1 and mentions.confirm(item, figure)
             found.append(Claim(figure, placed, item in titled, sure and not figure.doubt))
     return found
 
@@ -105,12 +104,16 @@ class Mentions:
             items = items & self._part(text) or items
         return items
 
-    def confirm(self, item: Item, texts: Sequence[str]) -> bool:
-        """Whether the number stands under this item's name, or at least under no other's."""
-        for finder in (self._own, self._usual):
-            if found := [items for items in map(finder, texts) if items]:
-                return any(item in items for items in found)
-        return True
+    def confirm(self, item: Item, figure: Labelled) -> bool:
+        """Whether the number stands under this item's name, or at least under no other's.
+
+        The outermost name counts, since a tool titles its output whatever it was used for.
+        """
+        for text in (*figure.labels, *reversed(figure.context)):
+            if items := self._own(text):
+                return item in items
+        usual = [items for items in map(self._usual, (*figure.labels, *figure.context)) if items]
+        return not usual or any(item in items for items in usual)
 
 
 def mentions_in(context: Context) -> Mentions:
@@ -142,7 +145,9 @@ def names_of(sheet: Sheet) -> list[str]:
 
 
 def figures_in_sheet(sheet: Sheet, categories: Set[float]) -> list[Labelled]:
-    is_table = sheet.path.lower().endswith(_TABLE_FILES) and not sheet.frame.empty
+    suffix = PurePosixPath(sheet.path).suffix.lower()
+    is_delimited = suffix in (".csv", ".tsv") and not re.search(r"[={]|: ", sheet.text)
+    is_table = (is_delimited or suffix == ".json") and not sheet.frame.empty
     if sheet.text and not is_table:
         return figures_in_text(sheet.text, sheet.location, names_of(sheet), categories)
     return list(figures_in_table(sheet.grid, sheet.location, names_of(sheet), categories))

@@ -80,7 +80,9 @@ class Naming:
             name: (name, *aliases.get(name, ()), *_glossed(name))
             for name in (*self._rows, *self._columns)
         }
-        taken = {squash(each) for spellings in self._spellings.values() for each in spellings}
+        taken = {
+            squash(each) for spellings in (*self._spellings.values(), lone) for each in spellings
+        }
         self._vocabulary: dict[tuple[bool, str], Sequence[str]] = {
             (False, name): [each for each in (name, *others) if squash(each) not in taken]
             for name, others in {**GLOSSARY, "": _NOT_NAMES}.items()
@@ -107,11 +109,9 @@ class Naming:
     def is_foreign(self, figure: Labelled) -> bool:
         """Whether its labels show it to be a statistic that was not asked for."""
         said = [self._read(label) for label in self._labels(figure)]
-        strong = {name for each in said for name in each.others} - set(_WEAK)
-        ours = {name for each in said for name in each.ours}
-        return bool(strong or any(each.others for each in said)) and not (
-            strong & {"lower", "upper"} and ours
-        )
+        others = {name for each in said for name in each.others} - {"range"}
+        # A range given as `1 to 9` is no other statistic, though its ends are lower and upper.
+        return bool(others - {"lower", "upper"} if any(each.ours for each in said) else others)
 
     def row_of(self, figure: Labelled) -> str | None:
         """The row of a number that has no label for its column."""

@@ -10,7 +10,7 @@ import pandas as pd
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
-from grader.readers.listings import Listing, listing_in_text, listings_in_sheet
+from grader.readers.listings import Listing, listing_in_text, listings_in_lines, listings_in_sheet
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.columns import category_name
 from grader.steps.shapes.figure_answers import named_but_unread
@@ -84,7 +84,9 @@ class SelectionStep(Step[Selection, Listings]):
 
     def doubt(self, given: Listings, expected: Selection) -> Note | None:
         numbered = [each for each in self._readings(given, expected) if each.numbering]
-        if self._closest(given, expected) is None:
+        theirs = self._closest(given, expected)
+        # The right entries, among numbers that are no row at all, suggest a layout unknown to us.
+        if theirs is None or {p for p in theirs.positions if p >= 0} == expected.chosen:
             return Note("answer_not_read")
         for each in numbered if expected.chosen else ():
             numbers = {position + FIRST_ROW[each.numbering] for position in each.positions}
@@ -170,9 +172,10 @@ def _in_lines(
                 break
             below += [later] if later.strip() else []
         place = replace(where, detail=f"line {number + 1}")
-        doubt = None if rest and len(label.split()) < 8 else Note("list_in_prose")
+        is_plain = len(below) == 1 and len(label.split()) < 8
         if below:
-            yield Answer((listing_in_text("\n".join(below)),), place, doubt)
+            listings = listings_in_lines("\n".join(below))
+            yield Answer(listings, place, None if is_plain else Note("list_in_prose"))
         elif len(label.split()) > 2 and not label.startswith("#"):
             yield Answer((listing_in_text(line),), place, Note("list_in_prose"))
 

@@ -67,6 +67,8 @@ def _of_names(listing: Listing, expected: Selection) -> Iterator[Reading]:
     exact = {name: position for position, name in enumerate(expected.among)}
     loose = {position: [name] for name, position in exact.items()}
     distinct = len(set(map(squash, exact))) == len(exact)
+    if exact.keys() & set(listing.header):  # so the first entry was mistaken for a header
+        return
     for column in listing.columns:
         found: set[int] = set()
         for entry in column[:2000]:
@@ -87,6 +89,10 @@ def _of_names(listing: Listing, expected: Selection) -> Iterator[Reading]:
 
 def _of_rows(listing: Listing, expected: Selection, frame: pd.DataFrame) -> Iterator[Reading]:
     fields = {squash(str(name)): name for name in frame.columns}
+    entries = {squash(entry) for column in listing.columns for entry in column[:100]}
+    if entries and entries <= fields.keys():  # a header with no rows under it
+        yield Reading(frozenset())
+        return
     header = listing.header or ("",) * len(listing.columns)
     pairs = list(zip(header, listing.columns, strict=True))
     content = {fields[squash(name)]: column for name, column in pairs if squash(name) in fields}
