@@ -54,7 +54,9 @@ class Commands(click.Group):
             if os.environ.get("GRADER_DEBUG"):
                 raise
             message = _explain(error)
-        print(f"grader: {message}", file=sys.stderr)
+        from grader.render.text import printable
+
+        print(f"grader: {printable(message)}", file=sys.stderr)
         ctx.exit(2)
 
 

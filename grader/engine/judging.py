@@ -1,5 +1,6 @@
 """Decide one answer: accepted conventions, then the student's own inputs, then known mistakes."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -20,6 +21,8 @@ from grader.steps.base import (
 )
 
 Inputs = tuple[Basis, ...]
+
+FILE_GUESSED = "file_guessed"
 
 
 @dataclass(frozen=True)
@@ -58,16 +61,19 @@ class Judge:
         likely = self.lineage.inputs(self.item)
         if not likely:
             return Judgement(Verdict.REVIEW, (self.lineage.why_unknown(self.item),))
-        expected = self._expected(likely)
-        judgement = replace(self._decide(answer.value, likely, expected), expected=expected)
+        judgement = self._decide(answer.value, likely)
         if judgement.verdict.credited:
             return judgement
+        expected = self._expected(None if judgement.mistakes else answer.value, likely)
+        judgement = replace(judgement, expected=expected)
         if judgement.verdict is Verdict.WRONG and usable(value := self.replays.value(expected)):
             judgement = _with(judgement, *self.step.differences(answer.value, value))
         doubt = answer.doubt or self._doubt_in_inputs(judgement, likely)
+        if doubt and doubt.code == FILE_GUESSED and self.step.telling and judgement.mistakes:
+            return judgement  # to reproduce a whole table is proof of what it was meant for
         return _with(replace(judgement, verdict=Verdict.REVIEW), doubt) if doubt else judgement
 
-    def _decide(self, given: Any, likely: Sequence[Inputs], expected: Basis) -> Judgement:
+    def _decide(self, given: Any, likely: Sequence[Inputs]) -> Judgement:
         clean_first = sorted(likely, key=lambda inputs: any(b.own_errors for b in inputs))
         flawed = None
         for fit in self._accepted_fits(self.step, given, clean_first):
@@ -195,9 +201,18 @@ class Judge:
     def _model(self, inputs: Inputs) -> Basis:
         return self.replays.step(self.item, next(iter(self.step.ways())), inputs)
 
-    def _expected(self, likely: Sequence[Inputs]) -> Basis:
-        models = map(self._model, likely)
-        return next((m for m in models if usable(self.replays.value(m))), self._model(likely[0]))
+    def _expected(self, given: Any, likely: Sequence[Inputs]) -> Basis:
+        """The accepted value that is nearest to the answer, or without one the likeliest."""
+        nearest, least = self._model(likely[0]), math.inf
+        for inputs, way in product(likely, self.step.ways()):
+            basis = self.replays.step(self.item, way, inputs)
+            if usable(value := self.replays.value(basis)):
+                gap = 0.0 if given is None else self.step.gap(given, value)
+                if gap == 0:
+                    return basis
+                if gap < least:
+                    nearest, least = basis, gap
+        return nearest
 
     def _fits(
         self,

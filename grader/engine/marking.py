@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from grader.engine.filing import Filing
-from grader.engine.judging import Judge, Judgement
+from grader.engine.judging import FILE_GUESSED, Judge, Judgement
 from grader.engine.lineage import Lineage
 from grader.engine.replay import Basis, digest, usable
 from grader.model.errors import CannotApply, Unreadable
@@ -149,7 +149,7 @@ class Marking:
                 self._filing.picks(later, self._likeness_to_own)
         answers = []
         for pick in self._filing.picks(item, self._likeness_to_own) if item.step.filed else ():
-            guess = Note("file_guessed", {"name": pick.sheet.path}) if pick.guessed else None
+            guess = Note(FILE_GUESSED, {"name": pick.sheet.path}) if pick.guessed else None
             answers.append(self._read(item, pick.sheet, guess))
         answers += item.step.search(item, self)
         if fix.file is None:

@@ -261,6 +261,10 @@ class Step(BaseModel, Generic[Value, Given]):
         """Why a person should look at an answer that no accepted convention gives."""
         return None
 
+    def gap(self, given: Given, expected: Value) -> float:
+        """How far off the answer is. Differences are shown from the nearest accepted value."""
+        return 0.0
+
     def differences(self, given: Given, expected: Value) -> Sequence[Note]:
         """The first real difference: shape, then columns, then at most three values."""
         return ()

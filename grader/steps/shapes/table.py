@@ -78,6 +78,10 @@ class TableStep(Step[Table, Sheet]):
                 return Match(flaw="rounded_too_coarsely")
         return None
 
+    def gap(self, given: Sheet, expected: Table) -> float:
+        found = self.compare(given, expected)
+        return float(found.differs.mean()) if found.same_shape else 2.0
+
     def differences(self, given: Sheet, expected: Table) -> Sequence[Note]:
         found = self.compare(given, expected)
         for axis, code in enumerate(("row_count", "column_count")):
