@@ -68,6 +68,7 @@ class Report:
     pdf: bytes | None = field(default=None, repr=False)
     doubt: str = ""  # why some of what a reader sees may not have been read
     from_word: bool = False
+    saved_pages: int | None = None  # the count that Word noted, which LibreOffice's may differ from
 
     @property
     def confident(self) -> bool:
