@@ -135,11 +135,12 @@ def _is_whole(group: Sequence[Claim], expected: Figures) -> bool:
 
 
 def named_but_unread(item: Item, context: Context) -> list[Answer[Any]]:
-    """A file or a report heading that is named after the item, with nothing read from it."""
-    mentions = mentions_in(context)
-    for sheet in small_sheets(context):
+    """A file or report heading that names the item, or a text too long to have been searched."""
+    mentions, searched = mentions_in(context), small_sheets(context)
+    for sheet in context.work.sheets:
         names = names_of(sheet)
-        if item in mentions.of(names[0]) and mentions.allow(item, names):
+        is_named = item in mentions.of(names[0]) and mentions.allow(item, names)
+        if is_named or (sheet.frame.empty and sheet not in searched):
             return [Answer(None, sheet.location, Note("answer_not_read"))]
     report = context.work.report
     for block in report.blocks if report else ():

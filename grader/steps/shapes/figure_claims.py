@@ -22,7 +22,8 @@ from grader.steps.shapes.figure_names import naming_of
 from grader.steps.shapes.figure_set import Figures
 from grader.steps.vocabulary import first_named, named, with_synonyms
 
-_MOST_CELLS = 2000  # a larger sheet is data, not answers
+_MOST_CELLS, _MOST_ROWS = 2000, 140  # a larger sheet is data, not answers
+_LONGEST_TEXT = 100_000
 
 
 @dataclass(frozen=True)
@@ -45,22 +46,21 @@ def claims(item: Item, context: Context) -> list[Claim]:
         for other in context.items
         if other.step.marks and isinstance(value := context.reference(other.id), Figures)
     }
-    found = []
-    for figure in memo[key]:
+
+    def claim_on(figure: Labelled) -> Claim | None:
         texts = (*figure.labels, *figure.context)
-        if not mentions.allow(item, texts):
-            continue
         placed = rivals[item].slot(figure) is not None
-        if not placed and not any(item in mentions.of(text) for text in texts):
-            continue
-        takers = {o for o in rivals if mentions.allow(o, texts) and rivals[o].slot(figure)}
         titled = next(filter(None, map(mentions.of, texts)), frozenset())
-        if not placed and (item not in titled or takers & titled):
-            continue
-        if item in (left := mentions.narrow(takers if placed else titled, texts)):
-            sure = len(left) == 1 and mentions.confirm(item, figure)
-            found.append(Claim(figure, placed, item in titled, sure and not figure.doubt))
-    return found
+        if not (placed or item in titled) or not mentions.allow(item, texts):
+            return None
+        takers = {o for o in rivals if mentions.allow(o, texts) and rivals[o].slot(figure)}
+        left = mentions.narrow(takers if placed else titled, texts)
+        if item not in left or (not placed and takers & titled):
+            return None
+        sure = len(left) == 1 and mentions.confirm(item, figure) and not figure.doubt
+        return Claim(figure, placed, item in titled, sure)
+
+    return list(filter(None, map(claim_on, memo[key])))
 
 
 def numbers_in(context: Context, expected: Figures) -> Sequence[Labelled]:
@@ -130,12 +130,13 @@ def _finder(names: Mapping[Item, Sequence[str]]) -> Callable[[str], frozenset[It
 def small_sheets(context: Context) -> list[Sheet]:
     """The sheets that may hold answers: not data, and not a table that another item took."""
     taken = [s for item in context.items if item.step.telling for s in context.sheets_for(item)]
-    return [
-        sheet
-        for sheet in context.work.sheets
-        if sheet not in taken and sheet.frame.size <= _MOST_CELLS
-        if sum(map(len, sheet.grid)) <= 5 * _MOST_CELLS
-    ]
+    return [sheet for sheet in context.work.sheets if sheet not in taken and _is_small(sheet)]
+
+
+def _is_small(sheet: Sheet) -> bool:
+    rows, columns = sheet.frame.shape
+    is_data = rows * columns > _MOST_CELLS or (rows > _MOST_ROWS and columns > 2)
+    return not is_data and len(sheet.text) <= _LONGEST_TEXT
 
 
 def names_of(sheet: Sheet) -> list[str]:

@@ -168,6 +168,8 @@ class FiguresStep(Step[Figures, Stated]):
             table = [row[1:] for row in zip(*table, strict=True)]
         elif len(table[0]) > max(_MOST_COLUMNS, len(table)):
             table = list(zip(*table, strict=True))
+        if value.columns:
+            table[0] = ("", *table[0][1:])
         header, *rows = (row[: _MOST_COLUMNS + 1] for row in table[: _MOST_ROWS + 1])
         cut = len(table) > _MOST_ROWS + 1 or len(table[0]) > len(header)
         return [Grid(header, tuple(rows), item.title + (", in part" if cut else ""))]

@@ -83,11 +83,11 @@ class SelectionStep(Step[Selection, Listings]):
         return None
 
     def doubt(self, given: Listings, expected: Selection) -> Note | None:
-        numbered = [each for each in self._readings(given, expected) if each.numbering]
         theirs = self._closest(given, expected)
         # The right entries, among numbers that are no row at all, suggest a layout unknown to us.
         if theirs is None or {p for p in theirs.positions if p >= 0} == expected.chosen:
             return Note("answer_not_read")
+        numbered = [each for each in self._readings(given, expected) if each.numbering]
         for each in numbered if expected.chosen else ():
             numbers = {position + FIRST_ROW[each.numbering] for position in each.positions}
             if numbers == {len(expected.chosen)} or each.positions - expected.chosen == {

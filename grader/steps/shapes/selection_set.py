@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -100,7 +101,7 @@ def _of_rows(listing: Listing, expected: Selection, frame: pd.DataFrame) -> Iter
         content = dict(zip(frame.columns, listing.columns[-frame.shape[1] :], strict=True))
     whole = bool(listing.header) and len(listing.columns[0]) == len(frame)
     if content and not whole:
-        yield _by_content(content, frame, expected)
+        yield _by_content(content, expected)
     for name, column in pairs:
         if squash(name) in fields:
             continue
@@ -117,15 +118,25 @@ def _of_rows(listing: Listing, expected: Selection, frame: pd.DataFrame) -> Iter
                 yield Reading(frozenset(number - first for number in numbers), numbering)
         values = tuple(word for entry in column for word in entry.split() if printed(word))
         if expected.field and values and not content:
-            yield _by_content({expected.field: values}, frame, expected)
+            yield _by_content({expected.field: values}, expected)
 
 
-def _by_content(content: dict[Any, Column], frame: pd.DataFrame, expected: Selection) -> Reading:
-    """Find each given row in the table. Among equal rows, an expected one is taken first."""
-    given = pd.DataFrame({name: list(column) for name, column in content.items()})
-    near = np.ones(len(frame), dtype=bool)
-    ours = frame[list(content)].reset_index(drop=True)
-    for name in content:
+def _by_content(content: dict[Any, Column], expected: Selection) -> Reading:
+    """Among equal rows, an expected one is taken first."""
+    rows, places = _places(expected.table, tuple(content.items()))
+    left = {row: sorted(equal, key=expected.chosen.__contains__) for row, equal in places.items()}
+    return Reading(frozenset((left.get(row) or [-n]).pop() for n, row in enumerate(rows, 1)))
+
+
+@lru_cache(maxsize=4)  # one list is tried against every convention and mistake
+def _places(
+    table: Table, content: tuple[tuple[Any, Column], ...]
+) -> tuple[list[str], dict[str, list[int]]]:
+    """A key for each given row, and where the rows with each key are in the table."""
+    given = pd.DataFrame({name: list(column) for name, column in content})
+    ours = table.frame[list(given.columns)].reset_index(drop=True)
+    near = np.ones(len(ours), dtype=bool)
+    for name, _ in content:
         if pd.api.types.is_numeric_dtype(ours[name]):
             typed = given[name].str.replace(",", ".")
             given[name] = pd.to_numeric(typed, errors="coerce").astype(float).round(6)
@@ -136,10 +147,7 @@ def _by_content(content: dict[Any, Column], frame: pd.DataFrame, expected: Selec
     places: dict[str, list[int]] = {}
     for position, *cells in ours[near].itertuples():
         places.setdefault(repr(cells), []).append(position)
-    for equal in places.values():
-        equal.sort(key=lambda position: position in expected.chosen)
-    rows = enumerate(given.itertuples(index=False), 1)
-    return Reading(frozenset((places.get(repr(list(row))) or [-n]).pop() for n, row in rows))
+    return [repr(list(row)) for row in given.itertuples(index=False)], places
 
 
 def _whole_numbers(column: Column) -> list[int]:
