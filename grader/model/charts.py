@@ -19,7 +19,7 @@ class Bars:
     floor: float
     error: float  # of a bar that is in plain view
     width: float
-    obscured: int = 0  # how many bins are hidden, or have no one clear top
+    obscured: float = 0  # the height that is hidden or has no clear top, over what is seen
 
 
 @dataclass(frozen=True)

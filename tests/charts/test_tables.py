@@ -82,7 +82,8 @@ LAYOUTS = {
         f"Field {field}\n{wide(h).loc[field].to_csv()}" for field in (1, 2, 3)
     ),
     "printout": lambda h: "".join(
-        f"Field {field}, class {label}: {counts}\n" for (field, label), (counts, _) in h.items()
+        f"Field {field}, class {label}: {counts.tolist()}\n"
+        for (field, label), (counts, _) in h.items()
     ),
 }
 

@@ -8,7 +8,7 @@ from grader.readers.charts.colours import LINE, Canvas
 from grader.readers.charts.masks import Mask, closed, components, opened, over_windows, runs
 
 SHORTEST = 12  # pixels: a plot whose tallest bar is lower says too little
-MOST_SHAPES = 2000
+MOST_SHAPES = 1000
 EDGE_CONTRAST = 6
 
 
@@ -44,7 +44,22 @@ def find_plots(canvas: Canvas) -> tuple[list[Area], bool]:
         found = [_with_axis(area, base) for area in areas if _is_plot(area, base)]
         plots += found
         leftovers |= len(found) < len(areas)
-    return plots, leftovers
+    return _with_raised_shapes(plots, shapes), leftovers
+
+
+def _with_raised_shapes(plots: list[Area], shapes: list[Area]) -> list[Area]:
+    """A bar seems to float if it stands on another that is too low to show its fill."""
+
+    def is_over(shape: Area, plot: Area) -> bool:
+        within = plot.axis[0] <= shape.left and shape.right <= plot.axis[1]
+        return within and 1 < plot.bottom - shape.bottom <= 2 * LINE + 2
+
+    found = []
+    for plot in plots:
+        if not any(is_over(plot, other) for other in plots):
+            group = [plot, *(shape for shape in shapes if is_over(shape, plot))]
+            found.append(replace(_joined(group, plot.bottom), axis=plot.axis))
+    return found
 
 
 def _shape(mask: Mask, rows: slice, columns: slice) -> Area:
@@ -80,7 +95,9 @@ def _neighbours(canvas: Canvas, row: list[Area], base: Mask) -> list[Area]:
         if not _share_axes(canvas, groups[-1], shape, base):
             groups.append([])
         groups[-1].append(shape)
-    return [_joined(group) for group in groups]
+    return [
+        _joined(group, max(group, key=lambda shape: shape.mask.size).bottom) for group in groups
+    ]
 
 
 def _share_axes(canvas: Canvas, group: list[Area], shape: Area, base: Mask) -> bool:
@@ -101,9 +118,8 @@ def _share_axes(canvas: Canvas, group: list[Area], shape: Area, base: Mask) -> b
     return not line_at_both_ends and max(bare) <= 2.5 * widest
 
 
-def _joined(group: list[Area]) -> Area:
-    left, top = group[0].left, min(shape.top for shape in group)
-    bottom = max(group, key=lambda shape: shape.mask.size).bottom
+def _joined(group: list[Area], bottom: int) -> Area:
+    left, top = min(shape.left for shape in group), min(shape.top for shape in group)
     mask = np.zeros((bottom - top, max(shape.right for shape in group) - left), bool)
     for shape in group:
         target = mask[shape.top - top : shape.bottom - top, shape.left - left : shape.right - left]

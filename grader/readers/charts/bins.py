@@ -123,7 +123,7 @@ def measure(skyline: Skyline, spacing: Spacing) -> Bars:
         first -= 1
     while skyline.cover[spacing.columns(last + 1)].any():
         last += 1
-    bins, obscured = [], 0
+    bins, obscured = [], 0.0
     for index in range(first, last + 1):
         columns = spacing.columns(index)
         heights, cover = skyline.heights[columns], skyline.cover[columns]
@@ -131,13 +131,14 @@ def measure(skyline: Skyline, spacing: Spacing) -> Bars:
         if not seen:
             hiding = int(cover.min()) if len(cover) else 0
             bins.append((0.0, 0.0, hiding + lowest))
-            obscured += hiding > lowest
+            obscured += hiding if hiding > lowest else 0
             continue
         middle, agreeing = _level(seen, LEVEL)
         low, high = (middle, middle) if agreeing >= 0.7 * len(seen) else (seen[0], seen[-1])
-        obscured += high - low > 3 * error
-        least = low + lift - error if low > UNSEEN else 0.0
+        obscured += high - low if high - low > 3 * error else 0
+        # A renderer may fill every pixel that a bar touches, so fills err on the high side.
+        least = low + lift - error - 0.5 if low > UNSEEN else 0.0
         most = high + lift + error + skyline.spare
         bins.append((middle + lift if middle else 0.0, max(least, 0.0), max(most, lowest)))
     best, lows, highs = zip(*bins, strict=True)
-    return Bars(best, lows, highs, lowest, error, spacing.width, obscured)
+    return Bars(best, lows, highs, lowest, error, spacing.width, obscured / (sum(best) or 1))

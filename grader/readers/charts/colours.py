@@ -15,7 +15,7 @@ Colour = NDArray[np.float64]  # Y, Cb, Cr
 MOST_COLOURS = 24
 SAME_COLOUR = 9  # flat areas this close are one colour
 STRAY = 22  # a pixel this far from every flat colour is part of a line
-CHROMA_WEIGHT = 0.4  # JPEG keeps brightness far better than hue
+CHROMA_WEIGHT = 0.6  # JPEG keeps brightness far better than hue
 LINE = 4  # the thickest line, in pixels, that may cross a fill
 OUTLINE_CONTRAST = 90  # above that of grid lines
 LEGEND_OPACITY = 0.8  # Matplotlib's
@@ -35,7 +35,7 @@ def paint(image: Image.Image) -> Canvas:
     keys = (y >> 2).astype(np.uint16) << 10 | (cb >> 3).astype(np.uint16) << 5 | cr >> 3
     palette = _flat_colours(planes, keys)
     numbers = _nearest(palette).take(keys)
-    backdrops = _backdrops(numbers, len(palette))
+    backdrops = _backdrops(numbers, palette)
     backdrop = np.zeros(y.shape, bool)
     veiled = np.zeros(y.shape, bool)
     fills = np.zeros_like(numbers)
@@ -117,33 +117,39 @@ def _nearest(palette: dict[int, Colour]) -> Plane:
     for number, colour in palette.items():
         y, cb, cr = colour.tolist()
         chroma = CHROMA_WEIGHT**2 * np.add.outer((hues - cb) ** 2, (hues - cr) ** 2)
+        if max(abs(cb - 128), abs(cr - 128)) >= 12:
+            chroma[15:17, 15:17] = np.inf  # a grey line is no part of a pale fill
         squares = np.add.outer((levels - y) ** 2, chroma).ravel()
         numbers[squares < least] = number
         least = np.minimum(least, squares)
     return numbers
 
 
-def _backdrops(numbers: Plane, count: int) -> set[int]:
-    """The colour of the page, and any that forms a box with other colours standing in it."""
+def _backdrops(numbers: Plane, palette: dict[int, Colour]) -> set[int]:
+    """The colour of the page, and any dull one that lines a box with other colours in it."""
     border = np.concatenate([numbers[0], numbers[-1], numbers[:, 0], numbers[:, -1]])
     found = {int(np.bincount(border, minlength=2)[1:].argmax()) + 1}
     coarse = numbers[::2, ::2]
-    for number in set(range(1, count + 1)) - found:
-        if np.count_nonzero(own := coarse == number) < 0.02 * coarse.size:
+    for number, colour in palette.items():
+        own = coarse == number
+        if number in found or np.abs(colour[1:] - 128).max() > 20 or own.mean() < 0.02:
             continue
-        own = closed(opened(own, 2, 2), 4, 4)
-        others = opened((coarse != number) & (coarse != 0), 3, 2)
-        boxes = 0
-        for span in components(own)[1]:
-            part = own[span]
-            if min(part.shape) < 15:
+        painted = ~np.isin(coarse, [0, *found], kind="table")
+        others = opened(painted & ~own, 3, 2)
+        boxes = closed(opened(painted, 2, 2), 5, 5)
+        lined = 0
+        for span in components(boxes)[1]:
+            # Labels and headings may adjoin the box.
+            rows, columns = (np.flatnonzero(own[span].mean(axis=axis) > 0.15) for axis in (1, 0))
+            if min(len(rows), len(columns)) < 10:
                 continue
-            is_box = (
-                part[:2].any(axis=0).mean() > 0.75 and part[:, [1, -2]].mean(axis=0).min() > 0.8
-            )
-            if is_box and others[span][1:-1, 1:-1].mean() > 0.03:
-                boxes += int(part.sum())
-        if boxes > 0.5 * np.count_nonzero(own):
+            box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+            part = own[span][box]
+            if boxes[span][box].mean() < 0.85 or others[span][box].mean() < 0.01:
+                continue
+            sides = part[:3].any(axis=0), part[:, :3].any(axis=1), part[:, -3:].any(axis=1)
+            lined += int(part.sum()) if min(side.mean() for side in sides) > 0.55 else 0
+        if lined > 0.5 * own.sum():
             found.add(number)
     return found
 

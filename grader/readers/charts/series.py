@@ -48,6 +48,9 @@ def series_in(canvas: Canvas, area: Area) -> dict[int, tuple[Bars, ...]]:
             lift=0,
             error=plain.error + 1.5,
         )
+        if len(tops) > 2:  # so many could hide anything
+            readings[colour] = _readings(stacked)
+            continue
         behind = replace(own, cover=whole)
         aligned = tuple(measure(behind, spacing) for spacing in spacings(whole, nothing)[:1])
         readings[colour] = _readings(behind) + aligned + _readings(stacked)
@@ -83,7 +86,14 @@ def _tops(canvas: Canvas, area: Area) -> dict[int, Heights]:
             ink = _ink(canvas, area, area.bottom - heights - 1, step=-1)
             heights = np.where(heights > 0, heights + np.maximum(ink - 1, 0), 0)
         tops[colour] = _smoothed(heights)
-    return {colour: heights for colour, heights in tops.items() if heights.any()}
+    tops = {colour: heights for colour, heights in tops.items() if heights.any()}
+    # JPEG and legends add small patches of colours that are no series.
+    sizes = {colour: np.count_nonzero(fills == colour) for colour in tops}
+    while len(tops) > 2 and not _blend(canvas, tops) and not all(map(_is_one_bar, tops.values())):
+        if sizes[least := min(tops, key=sizes.__getitem__)] > 0.3 * sum(sizes.values()) / len(tops):
+            break
+        del tops[least]
+    return tops
 
 
 def _smoothed(heights: Heights) -> Heights:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, product
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,13 @@ from numpy.typing import NDArray
 
 from grader.model.findings import Note, Verdict
 from grader.model.table import Table
-from grader.steps.shapes.histogram_counts import RANGES, Counts, Sample
+from grader.steps.shapes.histogram_counts import EACH_CLASS, RANGES, Counts, Sample
 from grader.steps.shapes.histogram_fitting import Fits, Fitter, Measured, paired
 from grader.steps.shapes.histogram_labels import allowed_by_class, allowed_by_field
 
 _USUAL_BINS = (10, 15, 20, 25, 30)
-_FINE_ENOUGH = 12  # the typical series' tallest bar, over its error
+_FINE_ENOUGH = 12  # a series' tallest bar, over its error
+_HAIRLINE = 0.05  # of the width of a plot
 _MOST_FIELDS = 300  # that are searched for the ones drawn
 _MOST, _FEW = 0.7, 0.4  # shares of the histograms
 
@@ -58,9 +58,11 @@ class Drawn:
         return self._outcomes[key]
 
     def is_right(self, sample: Sample) -> bool:
-        """Under any convention. This is quick, as it does not look for mistakes."""
-        whole = self.share_that_fits(sample) == 1
-        return whole and self.judged(sample, RANGES).verdict is Verdict.CORRECT
+        """Under any convention."""
+        return (
+            self.share_that_fits(sample) > _MOST
+            and self.judged(sample, RANGES).verdict is Verdict.CORRECT
+        )
 
     def share_that_fits(self, sample: Sample) -> float:
         return len(paired(_Judge(self, sample).fits(RANGES))) / len(sample.cells(sample.asked))
@@ -89,7 +91,9 @@ class _Judge:
         pairs = paired(fits)
         if len(pairs) == self.wanted:
             used = tuple(self.series[row] for row in pairs.values())
-            return replace(self._all_present(fits, pairs, spans), used=used)
+            return replace(self._all_present(fits, spans), used=used)
+        if EACH_CLASS in spans and self._all_but_hairlines():
+            return Outcome(Verdict.CORRECT, span=EACH_CLASS, used=self.series)
         # A near miss, under any convention, rules out every charge but that of a missing plot.
         near = len(paired(self.drawn.fitter.fits(self.shapes(RANGES), nearly=True)))
         outcome = self._missing(pairs)
@@ -108,9 +112,9 @@ class _Judge:
         ends = (0, -1) if len(columns) > 1 else (0,)
         return tuple((rest[end] if len(rest) > -end else None, columns[end]) for end in ends)
 
-    def _all_present(self, fits: Fits, pairs: dict[int, int], spans: Sequence[str]) -> Outcome:
-        readings = [self.series[row].readings[0] for row in pairs.values()]
-        if median(max(bars.heights) / bars.error for bars in readings) < _FINE_ENOUGH:
+    def _all_present(self, fits: Fits, spans: Sequence[str]) -> Outcome:
+        sharp = Fitter(self.series, _FINE_ENOUGH, most_obscured=0.15).fits(self.shapes(spans))
+        if len(paired(sharp)) < self.wanted / 2:
             return Outcome(Verdict.REVIEW, Note("figure_too_small"))
         fields = allowed_by_field(self.series, self.sample)
         classes = allowed_by_class(self.series, self.sample)
@@ -128,6 +132,18 @@ class _Judge:
                 shown = tuple((self.series[crossed[1 - column]], column) for column in (0, 1))
                 return _wrong("classes_swapped", shown)
         return Outcome(Verdict.REVIEW, Note("figure_labels_differ"))
+
+    def _all_but_hairlines(self) -> bool:
+        """On axes shared with a class of far greater range, a class's bars are too thin to see."""
+        sample = self.sample
+        visible = [
+            np.ptp(sample.values(c)) > _HAIRLINE * np.ptp(sample.column(c[0])) for c in self.cells
+        ]
+        plots = sum(1 / one.company for one in self.series)
+        if all(visible) or len(self.series) != sum(visible) or round(plots) != len(sample.asked):
+            return False
+        sharp = Fitter(self.series, _FINE_ENOUGH).fits(self.shapes([EACH_CLASS]))
+        return len(paired(sharp[:, visible])) == len(self.series)
 
     def _covers(self, fits: Fits) -> bool:
         return len(paired(fits)) == self.wanted

@@ -12,7 +12,6 @@ from grader.model.findings import Location
 
 Fits = NDArray[np.bool_]  # a row for each series, a column for each histogram
 
-_LEAST_RESOLUTION = 4  # the tallest bar over the error: below this, anything fits
 _NEAR = 2  # a near miss is within this many more errors
 
 
@@ -44,7 +43,11 @@ class Placements:
 
 @dataclass(eq=False)
 class Fitter:
+    """Uses only the readings that are sharp enough and in view, since others fit anything."""
+
     series: Sequence[Measured]
+    resolution: float = 4  # the tallest bar over the error
+    most_obscured: float = 1.2
     _placements: dict[int, Placements] = field(default_factory=dict)
 
     def placements(self, bins: int) -> Placements:
@@ -53,7 +56,8 @@ class Fitter:
                 (owner, bars.error, placed)
                 for owner, series in enumerate(self.series)
                 for bars in series.readings
-                if max(bars.heights) >= _LEAST_RESOLUTION * bars.error
+                if max(bars.heights) >= self.resolution * bars.error
+                if bars.obscured <= self.most_obscured
                 for placed in _placed(bars, bins)
             ]
             values = np.array([row[2] for row in rows]).reshape(len(rows), 3, bins)

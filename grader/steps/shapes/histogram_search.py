@@ -18,6 +18,7 @@ from grader.steps.vocabulary import first_named
 
 MOST_FIGURES = 200  # measured in one search
 MOST_SERIES = 400
+MOST_PAGES = 12  # searched whole
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 _UNMEASURED = (".svg", ".eps", ".ps", ".emf", ".wmf")
@@ -71,6 +72,9 @@ def figure_answers(item: Item, context: Context, sample: Sample) -> list[Answer[
     if report:
         section = sections.get(dataset, [])
         answer = _answer(item, context, sample, sources, report.confident, placed=bool(section))
+        if answer is None:  # a drawing may have been taken for a table
+            pages = [page for page in _whole_pages(report, section) if page.series]
+            answer = _answer(item, context, sample, pages, False, placed=True)
         if answer and _is_right(answer.value, sample):
             return [answer]
         if answer is None and any(block.role is Role.TABLE for block in section):
@@ -104,6 +108,18 @@ def _in_report(
     ], sections
 
 
+def _whole_pages(report: Report, blocks: Sequence[Block] = ()) -> list[_Source]:
+    """The pages that these blocks, or the report, are on, where no figure was noticed."""
+    wanted = {block.page for block in blocks} or set(range(1, MOST_PAGES + 1))
+    wanted -= {block.page for block in report.blocks if block.is_figure}
+    places = [
+        Location(report.path, page=number, box=(0, 0, page.width, page.height))
+        for number, page in enumerate(report.pages, 1)
+        if number in wanted
+    ]
+    return [_Source(place, None, pdf=report.pdf, is_picture=False) for place in places[:MOST_PAGES]]
+
+
 def _in_file(file: File, names: Mapping[str, Sequence[str]]) -> list[_Source]:
     dataset = first_named(nearest_names(file.path), names, run_together=True)
     if file.suffix in _PICTURES + _UNMEASURED:
@@ -113,9 +129,10 @@ def _in_file(file: File, names: Mapping[str, Sequence[str]]) -> list[_Source]:
     from grader.readers.report.pdf import read_pdf
 
     try:
-        sources, _ = _in_report(read_pdf(file.path, file.data), names)
+        document = read_pdf(file.path, file.data)
     except Unreadable:
         return [_Source(Location(file.path), dataset)]
+    sources = _in_report(document, names)[0] or (_whole_pages(document) if dataset else [])
     return [replace(source, dataset=dataset or source.dataset) for source in sources]
 
 
