@@ -11,7 +11,7 @@ from grader.engine.evaluator import Evaluator
 from grader.model.errors import GraderError
 from grader.render.model_answer import REPORT, report_sections, write_answer
 from grader.render.output import write_atomically
-from grader.render.pdf import NoPango
+from grader.render.pdf import NoPango, require_pango
 from grader.render.report_layout import write_report
 from grader.store.database import FILE_NAME
 
@@ -38,17 +38,20 @@ def prepare(out: Path) -> None:
 
 
 def _hand_in(student: Student, evaluator: Evaluator, folder: Path) -> None:
-    if folder.exists():
+    needs_report = student.report and not (folder / REPORT).exists()
+    if folder.exists() and not needs_report:
         return
-    # Built aside and then moved, so that an interrupted run leaves no half of a hand-in.
-    staged = folder.parent.with_name(f".{student.id}.partial")
     values = worked(student, evaluator)
-    for name, text in saved(student, evaluator, values).items():
-        write_atomically(staged / name, text)
-    if student.report:
-        sections = report_sections(evaluator.assignment, values.__getitem__)
+    if not folder.exists():
+        # Built aside and then moved, so that an interrupted run leaves no half of a hand-in.
+        staged = folder.parent.with_name(f".{student.id}.partial")
+        for name, text in saved(student, evaluator, values).items():
+            write_atomically(staged / name, text)
+        folder.parent.mkdir(exist_ok=True)
+        staged.rename(folder)
+    if needs_report:
         with suppress(NoPango):
+            require_pango()
+            sections = report_sections(evaluator.assignment, values.__getitem__)
             author = f"Synthetic student {student.id}"
-            write_report(evaluator.assignment, sections, staged / REPORT, author=author)
-    folder.parent.mkdir(exist_ok=True)
-    staged.rename(folder)
+            write_report(evaluator.assignment, sections, folder / REPORT, author=author)

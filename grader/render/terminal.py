@@ -61,10 +61,10 @@ def _closing(shown: Outline, result: Result, wording: Wording) -> Iterator[str]:
     if shown.unused:
         more = f" and {len(shown.unused) - 10} more" if shown.unused[10:] else ""
         yield _wrapped(f"Not used: {', '.join(shown.unused[:10])}{more}", 0, 2, dim=True)
-    missing = {finding.id for finding in result.items if finding.verdict is Verdict.MISSING}
-    if item := next((item for item in wording.assignment.items if item.id in missing), None):
-        name = f" Save it as {item.stem}.csv." if item.step.filed else ""
-        yield _wrapped(f"Next: {item.title}. {wording.task(item)}{name}", 0, 2)
+    if todo := next((one for one in result.items if one.verdict is Verdict.MISSING), None):
+        item = wording.assignment.item(todo.id)
+        how = wording.explain(todo)[0].fix
+        yield _wrapped(f"Next: {item.title}. {wording.task(item)} {how}", 0, 2)
 
 
 def _wrapped(
