@@ -57,7 +57,7 @@ class Commands(click.Group):
         from grader.render.text import printable
 
         print(f"grader: {printable(message)}", file=sys.stderr)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 def _explain(error: Exception) -> str:

@@ -13,9 +13,8 @@ def likeness(sheet: Sheet, table: Table, pool: Table | None = None) -> float:
     """With `pool`, the sheet's fields may be any of the pool's."""
     expected = table_cells(table)
     rows, width = expected.frame.shape
-    if sheet.frame.empty or _ratio(len(sheet.frame), rows + 1) < 0.5:
-        return 0.0
-    if _ratio(sheet.frame.shape[1], width + 1) < 0.5:
+    their_rows, their_width = sheet.frame.shape
+    if min(_ratio(their_rows, rows + 1), _ratio(their_width, width + 1)) < 0.5:
         return 0.0
     given = sheet_cells(sheet, expected)
     source = pool or table

@@ -99,8 +99,9 @@ class Judge:
     def _accepted_fits(
         self, step: Step[Any, Any], given: Any, inputs: Sequence[Inputs]
     ) -> Iterator[Fit]:
-        for ways in (step.ways, step.costly_ways):
-            yield from self._fits(self.item, step, given, inputs, ways())
+        yield from self._fits(self.item, step, given, inputs, step.ways())
+        for way in step.costly_ways():  # the cheapest first, on every input before the next
+            yield from self._fits(self.item, step, given, inputs, [way])
 
     def _unaccepted_fit(self, given: Any, inputs: Sequence[Inputs]) -> Fit | None:
         fits = self._accepted_fits(self.step.model_copy(update={"accept": {}}), given, inputs)

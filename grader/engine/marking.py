@@ -37,6 +37,7 @@ class Marking:
         self.unexplained: dict[Item, Any] = {}  # wrong answers that no known mistake gives
         self._evaluator, self._corrections = evaluator, corrections
         self._assignment, self._replays = evaluator.assignment, evaluator.replays
+        self._replays.next_student()
         self._lineage = Lineage(self._replays, evaluator.sources)
         self._answers: dict[str, list[Answer[Any]]] = {}
         self._filing = Filing(
@@ -129,7 +130,9 @@ class Marking:
                 raise CannotApply("nothing can be made of the answer")
             return own
 
-        own = Basis(digest("own", _digest_of(answer), model.key, matched), adopt, errors)
+        own = Basis(
+            digest("own", _digest_of(answer), model.key, matched), adopt, errors, personal=True
+        )
         return [replace(model, own_errors=errors), own] if matched and not item.step.free else [own]
 
     # Finding answers

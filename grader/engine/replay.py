@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from grader.model.table import Table
 from grader.steps.base import Item, Way
 
-_CACHED_CELLS = 16_000_000
+_CACHED_CELLS = 8_000_000
 
 
 def digest(*parts: object) -> str:
@@ -33,6 +33,7 @@ class Basis:
     make: Callable[[], Any]
     own_errors: frozenset[str] = frozenset()  # the wrong items that it rests on
     slips: frozenset[Slip] = frozenset()  # mistakes in it that no file of the student's showed
+    personal: bool = False  # made from one student's answer, so of no use to the next
 
 
 class Failed:
@@ -45,6 +46,10 @@ class Failed:
 class Replays:
     def __init__(self) -> None:
         self._values: LRUCache[str, Any] = LRUCache(_CACHED_CELLS, getsizeof=_cells)
+        self._personal: LRUCache[str, Any] = LRUCache(_CACHED_CELLS, getsizeof=_cells)
+
+    def next_student(self) -> None:
+        self._personal.clear()
 
     def step(self, item: Item, way: Way, inputs: Sequence[Basis]) -> Basis:
         def make() -> Any:
@@ -57,19 +62,21 @@ class Replays:
             make,
             frozenset().union(*(basis.own_errors for basis in inputs)),
             frozenset().union(*(basis.slips for basis in inputs)),
+            any(basis.personal for basis in inputs),
         )
 
     def value(self, basis: Basis) -> Any:
         """The value, or `Failed`, or None for a basis that adds nothing to the others."""
-        if basis.key in self._values:
-            return self._values[basis.key]
+        known = self._personal if basis.personal else self._values
+        if basis.key in known:
+            return known[basis.key]
         try:
             value = basis.make()
         except MemoryError:
             raise
         except Exception as error:  # a student's own table can break any step
             value = Failed(error)
-        self._values[basis.key] = value
+        known[basis.key] = value
         return value
 
 

@@ -24,7 +24,7 @@ RULES = (*QUICK_RULES, *SEARCHES, "second neighbour", "refit")
 OTHER_KS = (2, 3, 4, 7, 9, 10, 11)
 
 _MOST_CLASSES = 200
-_REFIT_SAMPLE = 120
+_FIRST_SAMPLE = 40
 _MOST_REFIT_CELLS = 100_000_000  # rows refitted times rows in each fit: about half a minute
 
 
@@ -34,6 +34,7 @@ class Experiment:
     def __init__(self, values: Matrix, codes: Indices) -> None:
         self.values, self.codes = values, codes
         self._spans: dict[str, Sequence[Span]] = {}
+        self._refitted: list[bool] = []
 
     @cached_property
     def nearest(self) -> LeaveOneOut:
@@ -49,7 +50,7 @@ class Experiment:
             high += 0.5 * (low < high)
         if not overlaps(wanted, (low, high)):
             return False
-        if rule == "refit" and not overlaps(wanted, self._refit_estimate):
+        if rule == "refit" and low < high and not self._refit_may_give(wanted):
             return False
         return overlaps(wanted, *self.spans(rule))
 
@@ -83,32 +84,41 @@ class Experiment:
         if rule == "second neighbour":
             figure = searches.by_second_neighbour(self.values, self.codes)
         elif rule == "refit":
-            right = searches.right_after_refit(self.values, self.codes, self._undecided)
-            figure = self.bounds[0] + 100 * right / len(self.codes)
+            figure = self.bounds[0] + 100 * self._refit(len(self._undecided)) / len(self.codes)
         else:
             (figure,) = searches.by_query(self.values, self.codes, SEARCHES[rule], [1])
         return [(figure, figure)]
 
     @cached_property
     def _undecided(self) -> Indices:
+        """The rows that ties decide, shuffled, so that the first few are a fair sample."""
         chances = self.nearest.chances
-        return np.flatnonzero((chances > 0) & (chances < 1))
+        return np.random.default_rng(0).permutation(np.flatnonzero((chances > 0) & (chances < 1)))
 
-    @cached_property
-    def _refit_estimate(self) -> Span:
-        """Refitting for every row takes seconds, so a sample first shows whether it could fit."""
-        rows = self._undecided
-        if len(rows) * len(self.codes) > _MOST_REFIT_CELLS or self.values.shape[1] > 15:
-            return -1, -1  # with more than 15 fields scikit-learn does not build a tree
-        if len(rows) <= _REFIT_SAMPLE:
-            return self.bounds
+    def _refit(self, count: int) -> int:
+        """How many of the first `count` undecided rows are right after refitting."""
         from grader_reference.searches import right_after_refit
 
-        sample = rows[np.linspace(0, len(rows) - 1, _REFIT_SAMPLE).astype(int)]
-        share = right_after_refit(self.values, self.codes, sample) / _REFIT_SAMPLE
-        reach = 1.5 / _REFIT_SAMPLE**0.5  # three standard errors
+        rows = self._undecided[len(self._refitted) : count]
+        self._refitted += right_after_refit(self.values, self.codes, rows)
+        return sum(self._refitted[:count])
+
+    def _refit_may_give(self, wanted: Span) -> bool:
+        """Refitting for every row takes seconds, so growing samples first try to rule it out."""
+        total = len(self._undecided)
+        if total * len(self.codes) > _MOST_REFIT_CELLS or self.values.shape[1] > 15:
+            return False  # with more than 15 fields scikit-learn does not build a tree
         low, high = self.bounds
-        return low + (high - low) * (share - reach), low + (high - low) * (share + reach)
+        count = _FIRST_SAMPLE
+        while count < total:
+            share = self._refit(count) / count
+            reach = 2 * (1 / count - 1 / total) ** 0.5  # four standard errors at least
+            if not overlaps(
+                wanted, (low + (high - low) * (share - reach), low + (high - low) * (share + reach))
+            ):
+                return False
+            count = count * 3 // 2
+        return True
 
     @cached_property
     def _five(self) -> float:
@@ -136,6 +146,6 @@ def experiment(values: Matrix, labels: "pd.Series[float]") -> Experiment:
             f"the class {labels.name!r} has {len(classes)} values in {len(codes)} rows: "
             "make it a few classes first, with a two_class step"
         )
-    key = xxhash.xxh3_128(np.ascontiguousarray(values).data)
+    key = xxhash.xxh3_128(np.asfortranarray(values).T.data)  # frames hold their values by column
     key.update(codes.tobytes())
     return _experiments.setdefault(key.digest(), Experiment(values, codes))

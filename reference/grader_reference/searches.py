@@ -6,6 +6,7 @@ Which of several tied rows they return follows no rule, so the only way to know 
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn import config_context
 from sklearn.neighbors import KDTree, NearestNeighbors
 
 from grader_reference.nearest import Indices, Matrix
@@ -26,11 +27,13 @@ def by_second_neighbour(values: Matrix, codes: Indices) -> float:
     return 100 * float(np.mean(codes[near[:, 1]] == codes))
 
 
-def right_after_refit(values: Matrix, codes: Indices, rows: Indices) -> int:
-    """How many of `rows` a k-d tree built without each gets right, as under `LeaveOneOut`."""
-    right = 0
-    for row in rows:
-        tree = KDTree(np.delete(values, row, axis=0), leaf_size=30)  # the classifier's default
-        found = tree.query(values[row : row + 1], return_distance=False)[0, 0]
-        right += int(codes[found + (found >= row)] == codes[row])
+def right_after_refit(values: Matrix, codes: Indices, rows: Indices) -> list[bool]:
+    """Whether a k-d tree built without each row gets it right, as under `LeaveOneOut`."""
+    by_row = np.ascontiguousarray(values)
+    right = []
+    with config_context(assume_finite=True):
+        for row in rows:
+            tree = KDTree(np.delete(by_row, row, axis=0), leaf_size=30)  # the classifier's default
+            found = tree.query(by_row[row : row + 1], return_distance=False)[0, 0]
+            right.append(bool(codes[found + (found >= row)] == codes[row]))
     return right

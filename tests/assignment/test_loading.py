@@ -117,7 +117,7 @@ def test_new_never_replaces_an_edited_assignment(tmp_path):
     (tmp_path / "assignment.toml").write_text("# mine")
     with pytest.raises(GraderError, match="already exists"):
         start(tmp_path, "starter")
-    with pytest.raises(GraderError, match="should hold communities.data, yeast.data"):
+    with pytest.raises(GraderError, match=r"should hold communities\.data, yeast\.data"):
         start(tmp_path / "other", "coursework1", tmp_path)
     assert not (tmp_path / "other").exists()
 

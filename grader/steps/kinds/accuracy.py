@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 from typing import Any, ClassVar
 
@@ -45,6 +46,7 @@ class Accuracy(PercentageStep):
         usual = (*QUICK_RULES, "scikit-learn")
         ways = [self._way(rule, way) for way, rule in every if way == first or rule in usual]
         quick = list(self.ways())
+        ways.sort(key=lambda way: way["ties"] == "refit")
         return [way for way in ways if way not in quick]
 
     def ways_to_slip(self) -> Iterable[Way]:
@@ -77,6 +79,7 @@ class Accuracy(PercentageStep):
         if slip or k != 1:
             return _mistaken(table, exact, slip, k)
 
+        @cache
         def run() -> Experiment:
             if rounding == "none":
                 return exact
@@ -92,6 +95,7 @@ class Accuracy(PercentageStep):
 def _mistaken(table: Table, exact: Experiment, slip: str, k: int) -> Percentage:
     """A slip may come with any tie rule, so each gives several figures."""
 
+    @cache
     def run() -> Experiment:
         if slip == "class":
             return experiment(np.column_stack([exact.values, exact.codes]), table.classes)

@@ -42,9 +42,7 @@ class TableStep(Step[Table, Sheet]):
             before = table_cells(table).matrix if isinstance(table, Table) else np.empty(0)
             allowed = 0.5 * 10.0**-self.decimals + self.tolerance
             if before.shape == ours.shape and np.abs(before - ours).max() <= allowed:
-                return [
-                    "It changes nothing on this data, so its input earns the marks. Give it marks = 0."
-                ]
+                return ["It changes nothing here, so its input earns the marks. Give it marks = 0."]
         return ()
 
     def likeness(self, sheet: Sheet, expected: Table, inputs: Sequence[Any]) -> float:
