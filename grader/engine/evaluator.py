@@ -16,6 +16,7 @@ from grader.model.errors import CannotApply, GraderError
 from grader.model.findings import Correction, Finding, Note, Result, Verdict
 from grader.model.handin import HandIn
 from grader.readers.work import read_work
+from grader.steps.report_parts import is_about
 
 
 class Evaluator:
@@ -68,7 +69,9 @@ class Evaluator:
         classmates: Iterable[str] = (),
     ) -> Result:
         """`classmates` are the ids whose variants an unexplained answer is also tried against."""
-        marking = Marking(self.for_student(hand_in.id), read_work(hand_in), corrections or {})
+        names = {name: dataset.names for name, dataset in self.assignment.datasets.items()}
+        work = read_work(hand_in, partial(is_about, names=names))
+        marking = Marking(self.for_student(hand_in.id), work, corrections or {})
         result = marking.result()
         if not self.assignment.has_variants:
             return result

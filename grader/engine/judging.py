@@ -64,7 +64,9 @@ class Judge:
         judgement = self._decide(answer.value, likely)
         if judgement.verdict.credited:
             return judgement
-        expected = self._expected(None if judgement.mistakes else answer.value, likely)
+        # A named mistake was made on the student's own inputs, whatever else is nearer.
+        inputs = likely[:1] if judgement.mistakes else likely
+        expected = judgement.expected or self._expected(answer.value, inputs)
         judgement = replace(judgement, expected=expected)
         if judgement.verdict is Verdict.WRONG and usable(value := self.replays.value(expected)):
             judgement = _with(judgement, *self.step.differences(answer.value, value))
@@ -88,10 +90,12 @@ class Judge:
             return self._fault(fit_anyway, [CONVENTION_NOT_ACCEPTED], used=refused)
         if flawed and flawed.match.flaw:
             return self._fault(flawed, [flawed.match.flaw])
-        for inputs in likely:
-            value = self.replays.value(self._model(inputs))
-            if usable(value) and (doubt := self.step.doubt(given, value)):
-                return Judgement(Verdict.REVIEW, (doubt,))
+        for inputs, way in product(likely, self.step.ways()):
+            basis = self.replays.step(self.item, way, inputs)
+            if usable(value := self.replays.value(basis)) and (
+                doubt := self.step.doubt(given, value)
+            ):
+                return Judgement(Verdict.REVIEW, (doubt,), expected=basis)
         return self._diagnose(given, likely) or Judgement(Verdict.WRONG)
 
     # Honest work
@@ -203,12 +207,12 @@ class Judge:
         return self.replays.step(self.item, next(iter(self.step.ways())), inputs)
 
     def _expected(self, given: Any, likely: Sequence[Inputs]) -> Basis:
-        """The accepted value that is nearest to the answer, or without one the likeliest."""
+        """The accepted value that is nearest to the answer, or failing that the likeliest."""
         nearest, least = self._model(likely[0]), math.inf
         for inputs, way in product(likely, self.step.ways()):
             basis = self.replays.step(self.item, way, inputs)
             if usable(value := self.replays.value(basis)):
-                gap = 0.0 if given is None else self.step.gap(given, value)
+                gap = self.step.gap(given, value)
                 if gap == 0:
                     return basis
                 if gap < least:

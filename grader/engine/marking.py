@@ -88,7 +88,13 @@ class Marking:
                 findings.append(self._finding(item, Judgement(Verdict.REVIEW, (note,))))
         used = {where.file for finding in findings for where in finding.where}
         unused = tuple(file.path for file in self.work.hand_in.files if file.path not in used)
-        notes = tuple(_unreadable(problem) for problem in self.work.problems)
+        problems = list(self.work.problems)
+        if (
+            any(item.step.in_report for item in self._assignment.marked)
+            and self.work.report_problem
+        ):
+            problems.append(self.work.report_problem)
+        notes = tuple(map(_unreadable, dict.fromkeys(problems)))
         return Result(self.work.hand_in.id, tuple(findings), unused, notes)
 
     def _mark(self, item: Item) -> Finding:

@@ -263,7 +263,7 @@ class Step(BaseModel, Generic[Value, Given]):
 
     def gap(self, given: Given, expected: Value) -> float:
         """How far off the answer is. Differences are shown from the nearest accepted value."""
-        return 0.0
+        return len(self.differences(given, expected))
 
     def differences(self, given: Given, expected: Value) -> Sequence[Note]:
         """The first real difference: shape, then columns, then at most three values."""
