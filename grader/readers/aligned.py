@@ -12,7 +12,9 @@ _TOKEN = re.compile(
     r"|< \S+|\S+"
 )
 _STARS = re.compile(r"\s(\*{1,3}|\.) {0,3}$")  # R's marks of significance
-_SENTENCE = re.compile(r"[:=,;] |[:=]|->|\d (to|and|[-–±])$|\b(is|was|are|were)\b")
+_SENTENCE = re.compile(
+    r"[,;] |:|=(?![^\W\d]|\d\S*$)|\s=|->|\d (to|and|[-–±])$|\b(is|was|are|were)\b"
+)
 _NUMBERED_TITLE = re.compile(r"class|field|group|cluster|table|figure", re.IGNORECASE)
 _GAPS = ("NA", "NaN", "nan")
 

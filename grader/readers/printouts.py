@@ -31,6 +31,7 @@ _R_LEVEL = re.compile(r'attr\(,"conf.level"\)\n.*')
 # R gives an interval with every test, but only a one-sample test's is that of a mean.
 _R_OTHER_INTERVAL = re.compile(r"(true (?:difference|mean difference|corr).*)\n.*interval:\n.*")
 _R_INTERVAL = re.compile(r"\d+ percent confidence interval:")
+_WEKA_EQUATION = re.compile(r"^\S+ =\n\n(?:.* \+\n){1,60}.*", re.MULTILINE)
 _SERIES_NAME = re.compile(r"Name: (.*), dtype: \w+")
 _OPENING = re.compile(r"[^:=(]*[^\W\d][^:=(]*(?::\s*(?=[^\W\d][^:=]*[:=])|\((?=\w+=))")
 
@@ -42,6 +43,7 @@ def figures_in_text(
     reader = _Reader(where, tuple(context), categories)
     lines = "\n".join(line[:LONGEST_LINE].rstrip() for line in text.split("\n"))
     lines = _R_OTHER_INTERVAL.sub(r"\1\n\n", _R_LEVEL.sub("\n", lines))
+    lines = _WEKA_EQUATION.sub(lambda found: _on_one_line(found[0]), lines)
     for number, line in enumerate(lines.split("\n"), 1):
         if not _RULE.fullmatch(line.strip()):
             reader.read(number, unwrapped(_R_PREFIX.sub("", line)))
@@ -156,6 +158,11 @@ class _Reader:
 
     def _table(self) -> str:
         return f"{self.where}:{self.section}"
+
+
+def _on_one_line(text: str) -> str:
+    """Blank lines follow, so that later lines keep their numbers."""
+    return " ".join(text.split()) + "\n" * text.count("\n")
 
 
 def _is_row(line: str) -> bool:

@@ -23,6 +23,7 @@ _STATEMENT = re.compile(
     rf"(?P<values>{_VALUE}(?!\s?[:=]|(?<=%) (?:CI|conf|int|range))(?:{_NEXT})*+)"
 )
 _VALUES = re.compile(rf"[\[(]?\s*({_VALUE}(?:{_NEXT})*+)\s*[\])]?(?:\s?[^\W\d]{{1,4}})?[\s*.]*")
+_TERM = re.compile(rf"([-+]?\s*)({_VALUE})(?:\s?[*×·]?\s?(\(?[^\W\d].*))?")
 _WRAPPED = re.compile(r"\b(?:np\.(?:float|int)\d\d|array|c)\(([^()]{0,400})\)")
 _T_WITH_DF = re.compile(r"\bt\s?\((?:df ?= ?)?(\d[\d.]{0,12})\)\s?=")
 _INTERVAL = re.compile(r"interval|range|\bci\b|limits|bounds|conf", re.IGNORECASE)
@@ -51,6 +52,8 @@ def value(text: str) -> Printed | None:
 
 def statements(line: str) -> list[Statement]:
     """Each number that follows a colon, an equals sign or a verb, with the words before it."""
+    if terms := equation_terms(line):
+        return terms
     line = _T_WITH_DF.sub(r"df = \1, t =", unwrapped(line[:LONGEST_LINE]))
     found: list[Statement] = []
     start = 0
@@ -60,6 +63,18 @@ def statements(line: str) -> list[Statement]:
         if (spanning := match["verb"] in ("from", "between")) or label:
             found += _listed(label, match["values"], bool(match["verb"]), spanning)
     return found
+
+
+def equation_terms(line: str) -> list[Statement]:
+    """The coefficients in `y = 3.1 + 0.31 * area - 1.4 age`. A lone number is the intercept."""
+    right = line[:LONGEST_LINE].partition("=")[2].replace("−", "-").strip().rstrip(".")
+    terms = re.split(r"\s(?=[-+]\s)", re.sub(r"\+\s+-\s?", "- ", right))
+    matches = [match for term in terms if (match := _TERM.fullmatch(term.strip()))]
+    if len(matches) < max(len(terms), 2) or [match[3] for match in matches].count(None) > 1:
+        return []
+    numbers = [value(match[1].strip("+ ") + match[2]) for match in matches]
+    pairs = zip(matches, numbers, strict=True)
+    return [Statement(match[3] or "intercept", number) for match, number in pairs if number]
 
 
 def bare_values(text: str, label: str = "") -> list[Statement]:

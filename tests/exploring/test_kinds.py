@@ -121,3 +121,13 @@ def test_unsuitable_data_is_refused_with_dataset_column_and_remedy(step, message
 def test_incomplete_parameters_are_refused(step):
     with pytest.raises(GraderError, match="give e"):
         assignment(f"kind = {step}", table="x,c\n1,a\n2,b\n")
+
+
+def test_working_from_the_raw_data_is_charged_once():
+    evaluator = bundled("exploring")
+    values = work_through(evaluator, {"apples.cleaned": {"copies": "none", "misspelt": "keep"}})
+    values["apples.cleaned"] = evaluator.reference("apples.cleaned")
+    found = mark(evaluator, files_for((i, values[i.id]) for i in evaluator.assignment.marked))
+    lost = [finding.mistakes for finding in found.values() if finding.verdict == "wrong"]
+    assert lost == [("not_cleaned",)]
+    assert found["apples.t_test"].verdict == "follow_through"

@@ -19,6 +19,7 @@ class ClassBalance(FiguresStep):
         Mistake("counts_mislabelled", mislabelled=True),
         Mistake("first_row_lost", skipped=1),
     )
+    telling = True
     usual_names = ("balance", "class counts", "class distribution", "frequencies", "bar chart")
 
     field: FieldName | None = None

@@ -12,6 +12,7 @@ class Clean(TableStep):
     """Correct misspelt categories, then drop the rows that repeat an earlier one."""
 
     mistakes = (
+        Mistake("not_cleaned", copies="none", misspelt="keep"),
         Mistake("duplicates_kept", copies="none"),
         Mistake("every_copy_dropped", copies="all"),
         Mistake("misspellings_kept", misspelt="keep"),

@@ -20,6 +20,7 @@ class ConfidenceInterval(FiguresStep):
         Mistake(code, slip=code)
         for code in ("sd_for_standard_error", "divided_by_n", "one_tail", "no_multiplier")
     )
+    telling = True
     usual_names = ("confidence interval", "ci", "conf int")
 
     field: FieldName

@@ -25,6 +25,7 @@ class Correlation(FiguresStep):
     mistakes = tuple(
         Mistake(code, slip=code) for code in ("other_method", "covariance", "squared", "sign_lost")
     )
+    telling = True
     usual_names = ("correlation", "correlations", "corr", "cor", "pearson", "scatter")
 
     fields: list[FieldName] | None = Field(default=None, min_length=2)

@@ -25,6 +25,7 @@ class FiveNumbers(FiguresStep):
         Mistake(code, slip=code)
         for code in ("whiskers_for_extremes", "mean_for_median", "quarters_of_range")
     )
+    telling = True
     usual_names = ("five number", "fivenum", "quartiles", "box plot", "boxplot")
 
     fields: list[FieldName] | None = Field(default=None, min_length=1)

@@ -21,6 +21,7 @@ class NormalRange(FiguresStep):
         Mistake(code, slip=code)
         for code in ("variance_for_sd", "standard_error_for_sd", "one_sd_fewer", "one_sd_more")
     )
+    telling = True
     usual_names = ("normal range", "empirical rule")
 
     field: FieldName | None = None

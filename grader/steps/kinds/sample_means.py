@@ -33,6 +33,7 @@ class SampleMeans(FiguresStep):
         Mistake(code, slip=code)
         for code in ("sd_of_values", "variance_for_sd", "divided_by_n", "divided_by_samples")
     )
+    telling = True
     usual_names = ("sampling distribution", "sample means", "central limit", "sampling", "clt")
 
     field: FieldName

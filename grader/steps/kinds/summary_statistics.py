@@ -37,6 +37,7 @@ class SummaryStatistics(FiguresStep):
         "kurtosis": (*(f"excess_{name}" for name in _ESTIMATORS), *_ESTIMATORS),
     }
     mistakes = tuple(Mistake(code, slip=code) for code in _SPOILS)
+    telling = True
     usual_names = ("summary", "statistics", "stats", "describe", "descriptive")
 
     fields: list[FieldName] | None = Field(default=None, min_length=1)

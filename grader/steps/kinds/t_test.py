@@ -22,6 +22,7 @@ class TTest(FiguresStep):
         Mistake(code, slip=code)
         for code in ("one_tail", "two_tails", "wrong_tail", "against_zero", "pairing_ignored")
     )
+    telling = True
     usual_names = ("t test", "ttest", "welch", "hypothesis test")
 
     field: FieldName

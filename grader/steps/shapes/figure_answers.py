@@ -24,6 +24,7 @@ class Placing:
     best: dict[Key, list[Printed]]
     every: dict[Key, list[Printed]]
     absent: list[Key]
+    unplaced: list[Printed]
     certain: bool  # no number is left over that might be an absent figure
     by_order: bool  # some numbers were placed by their order, for want of labels
 
@@ -60,6 +61,7 @@ class Stated:
             {key: [number for rank, number in ranked[key] if rank == top[key]] for key in keys},
             {key: [number for _, number in ranked[key]] for key in keys},
             [key for key in expected.required if key not in ranked],
+            [figure.number for figure in self.figures if not naming.slot(figure)],
             certain=not spare and not self.report,
             by_order=len(ordered) > 1,
         )

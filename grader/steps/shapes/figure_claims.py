@@ -55,8 +55,11 @@ def claims(item: Item, context: Context) -> list[Claim]:
             return None
         takers = {o for o in rivals if mentions.allow(o, texts) and rivals[o].slot(figure)}
         left = mentions.narrow(takers if placed else titled, texts)
-        if item not in left or (not placed and takers & titled):
+        if not placed and (item not in left or takers & titled):
             return None
+        if item not in left:  # another item has the better claim, but this is our heading
+            is_ours = item not in titled and any(item in mentions.of(t) for t in figure.context)
+            return Claim(figure, placed, titled=True, sure=False) if is_ours else None
         sure = len(left) == 1 and mentions.confirm(item, figure) and not figure.doubt
         return Claim(figure, placed, item in titled, sure)
 

@@ -54,10 +54,12 @@ class FiguresStep(Step[Figures, Stated]):
         expected: Figures = context.reference(item.id)
         wanted = [expected.cells[key] for key in expected.required[:12]]
         seen: dict[str, set[int]] = {}
+        sizes = [abs(cell.value) * scale for cell in wanted for scale in (1, 100)]
         for figure in numbers_in(context, expected):
+            if not any(abs(abs(figure.number.value) - size) <= size / 5 for size in sizes):
+                continue
             for n, cell in enumerate(wanted):
-                telling = cell.exact or figure.number.unit < abs(figure.number.value) / 50
-                if telling and self._judge(figure.number, cell, expected)[0] is Agreement.FULL:
+                if self._is_plainly(figure.number, cell, expected):
                     seen.setdefault(figure.table, set()).add(n)
                     if 2 * len(seen[figure.table]) > len(wanted):
                         return [Answer(None, figure.where, Note("figures_unlabelled"))]
@@ -106,6 +108,9 @@ class FiguresStep(Step[Figures, Stated]):
             if agreement >= Agreement.COARSE or len({n.value for n in placing.best[key]}) > 2:
                 facts = {"name": _name(key), "values": [n.text for n in numbers[:5]]}
                 return Note("figures_conflict", facts)
+        for key in closest:  # the right figure is there, under labels that we may have misread
+            if any(self._is_plainly(n, expected.cells[key], expected) for n in placing.unplaced):
+                return Note("figures_unlabelled")
         if closest and min(closest.values()) is Agreement.NEARLY:
             return replace(self.differences(given, expected)[0], code="figure_nearly")
         return None
@@ -142,6 +147,12 @@ class FiguresStep(Step[Figures, Stated]):
             if min(self._judge(n, expected.cells[key], expected) for n in numbers)[0]
             < Agreement.COARSE
         ]
+
+    def _is_plainly(self, given: Printed, figure: Figure, expected: Figures) -> bool:
+        """Whether a number is the figure, to enough digits that this is hardly chance."""
+        if not figure.exact and given.unit > abs(given.value) / 50:
+            return False
+        return self._judge(given, figure, expected)[0] is Agreement.FULL
 
     def _judge(self, given: Printed, figure: Figure, expected: Figures) -> tuple[Agreement, str]:
         """How well a number agrees, and under which of the figure's own conventions."""

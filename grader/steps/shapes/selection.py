@@ -10,6 +10,7 @@ import pandas as pd
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
+from grader.readers.figures import printed
 from grader.readers.listings import Listing, listing_in_text, listings_in_lines, listings_in_sheet
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.columns import category_name
@@ -190,7 +191,8 @@ def _in_report(item: Item, context: Context) -> Iterator[Answer[Listings]]:
             and mentions.allow(item, texts)
         ):
             if block.rows:
-                header, *rows = ([cell.text for cell in row] for row in block.rows)
+                rows = [[cell.text for cell in row] for row in block.rows]
+                header = [""] * len(rows[0]) if any(map(printed, rows[0])) else rows.pop(0)
                 listings = [Listing(tuple(zip(*rows, strict=True)), tuple(header))] if rows else []
             else:
                 listings = [listing_in_text(s) for s in re.split(r"(?<=\.)\s", block.text) if s]
