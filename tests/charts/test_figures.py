@@ -1,11 +1,13 @@
 """Histograms handed in as figures."""
 
 import io
+import shutil
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+from support import require
 from support.assignments import mark
 
 
@@ -92,6 +94,14 @@ def test_titles_that_are_text_are_checked(evaluator, counted):
     assert titled(lambda field, label: f"Feature {field - 1}, class {label}") == ("correct",)
     assert titled(lambda field, label: f"Class {1 - label}") == ("wrong", "classes_swapped")
     assert titled(lambda field, label: f"Field {4 - field}, class {label}") == ("review",)
+
+
+def test_titles_in_a_picture_can_raise_a_doubt_but_not_cost_the_mark(evaluator, counted):
+    require(shutil.which("tesseract"), "Tesseract")
+    last_first = {(field, 1 - label): bars for (field, label), bars in counted().items()}
+    honest = grid(last_first, title=lambda field, label: f"Field {field}, class {1 - label}")
+    assert verdict(evaluator, honest) == ("correct",)
+    assert verdict(evaluator, grid(last_first)) == ("review",)
 
 
 def test_swapped_labels_are_charged_once(evaluator, counted, data):

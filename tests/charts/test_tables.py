@@ -54,6 +54,10 @@ LAYOUTS = {
     ),
     "wide, decimal commas": lambda h: wide(h, "share").round(3).to_csv(sep=";", decimal=","),
     "wide, one label": lambda h: joined(wide(h), "Field {}, class {}").to_csv(),
+    "wide, words and no header": lambda h: "".join(
+        f"field{field} class{label} {' '.join(map(str, counts))}\n"
+        for (field, label), (counts, _) in h.items()
+    ),
     "wide, named fields": lambda h: (
         wide(h).rename({1: "rent", 2: "area", 3: "age"}, level=0).sort_index().to_csv()
     ),

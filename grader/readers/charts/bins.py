@@ -50,7 +50,7 @@ class Spacing:
 
     def gap_after(self, index: int) -> slice:
         start = self.left + index * self.pitch
-        return slice(ceil(start + self.width + 2), max(floor(start + self.pitch - 2), 0))
+        return slice(max(ceil(start + self.width + 2), 0), max(floor(start + self.pitch - 2), 0))
 
 
 def spacings(heights: Heights, cover: Heights) -> list[Spacing]:
@@ -58,9 +58,7 @@ def spacings(heights: Heights, cover: Heights) -> list[Spacing]:
     used = np.flatnonzero(heights)
     if not len(used):
         return []
-    values = [
-        -1 if c and not h else h for h, c in zip(heights.tolist(), cover.tolist(), strict=True)
-    ]
+    values = _in_view(heights, cover)
     near: list[tuple[float, Spacing]] = []
     frayed: list[Spacing] = []
     for spacing in _candidates(heights, int(used[0]), int(used[-1]) + 1):
@@ -74,6 +72,34 @@ def spacings(heights: Heights, cover: Heights) -> list[Spacing]:
         if not frayed and share < 0.5 and _misfit(values, spacing, FRAYED) <= 0.06 * len(used):
             frayed.append(spacing)
     return list(dict.fromkeys([*(each for _, each in near[:3]), *frayed]))
+
+
+def spacing_behind(heights: Heights, cover: Heights) -> list[Spacing]:
+    """The spacing of bars that others partly hide, going by the widest, which is taken as whole."""
+    steps = np.abs(np.diff(heights, prepend=0)) > 2 * LEVEL
+    tops = [(max(start - 1, 0), stop) for start, stop in runs((heights > 0) & ~steps)]
+    if not 2 <= len(tops) <= 12:
+        return []
+    left, right = max(tops, key=lambda top: top[1] - top[0])
+    width, values = right - left, _in_view(heights, cover)
+    distances = {abs(way) for start, stop in tops for way in (start - left, stop - right)}
+    for pitch in sorted({d / parts for d in distances for parts in range(1, 5)}, reverse=True):
+        if pitch < max(width - 1, NARROWEST):
+            break
+        before, after = (
+            ceil((left - tops[0][0] - 2) / pitch),
+            ceil((tops[-1][1] - right - 2) / pitch),
+        )
+        spacing = Spacing(left - before * pitch, pitch, min(width, pitch), before + after + 1)
+        if not _misfit(values, spacing, LEVEL):
+            return [spacing]
+    return []
+
+
+def _in_view(heights: Heights, cover: Heights) -> list[int]:
+    """The heights, with -1 where a bar may be hidden."""
+    values: list[int] = np.where((cover > 0) & (heights == 0), -1, heights).tolist()
+    return values
 
 
 def _candidates(heights: Heights, left: int, right: int) -> Iterator[Spacing]:

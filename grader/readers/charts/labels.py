@@ -1,19 +1,56 @@
 """Ties the text in a figure to its plots and colours."""
 
+import csv
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image, ImageOps
 
-from grader.model.report import Box
+from grader.model.report import Box, enclosing
 from grader.readers.charts.baselines import Area
 from grader.readers.charts.colours import Canvas
+from grader.readers.report.ocr import is_installed
+from grader.readers.report.programs import output_of
+
+_OCR_SECONDS = 20
+_OCR_ZOOM = 2  # titles are smaller than the text that Tesseract was trained on
 
 
 @dataclass(frozen=True)
 class Label:
     text: str
     box: Box  # in pixels
+
+
+def read_labels(picture: Image.Image) -> list[Label]:
+    """The scattered text in a picture, by OCR."""
+    ImageOps.scale(picture.convert("L"), _OCR_ZOOM).save(file := io.BytesIO(), "PPM")
+    command = ["tesseract", "stdin", "stdout", "--psm", "11", "--dpi", "250", "tsv"]
+    printed = output_of(command, _OCR_SECONDS, file.getvalue()) if is_installed() else None
+    table = io.StringIO((printed or b"").decode(errors="replace"))
+    labels: list[Label] = []
+    for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
+        if text := (row["text"] or "").strip():
+            x, y, width, height = (
+                int(row[k]) / _OCR_ZOOM for k in ("left", "top", "width", "height")
+            )
+            labels.append(Label("0" if text in "Oo" else text, (x, y, x + width, y + height)))
+    return joined(labels)
+
+
+def joined(pieces: Sequence[Label]) -> list[Label]:
+    """Pieces of text, put together where one continues another."""
+    labels: list[Label] = []
+    for piece in pieces:
+        _, top, right, bottom = labels[-1].box if labels else (0, 0, 0, 0)
+        gap = piece.box[0] - right
+        if -2 <= gap < bottom - top and piece.box[1] < bottom and piece.box[3] > top:
+            before = labels.pop()
+            piece = Label(f"{before.text} {piece.text}", enclosing([before.box, piece.box]))
+        labels.append(piece)
+    return labels
 
 
 def legend_and_titles(

@@ -7,9 +7,9 @@ import numpy as np
 
 from grader.model.charts import Bars
 from grader.readers.charts.baselines import Area
-from grader.readers.charts.bins import UNSEEN, Heights, Skyline, measure, spacings
+from grader.readers.charts.bins import UNSEEN, Heights, Skyline, measure, spacing_behind, spacings
 from grader.readers.charts.colours import LINE, Canvas
-from grader.readers.charts.masks import Mask, closed, opened, runs
+from grader.readers.charts.masks import Mask, closed, opened, over_windows, runs
 
 
 def series_in(canvas: Canvas, area: Area) -> dict[int, tuple[Bars, ...]]:
@@ -38,22 +38,18 @@ def series_in(canvas: Canvas, area: Area) -> dict[int, tuple[Bars, ...]]:
     for colour, heights in tops.items():
         beneath = [other for other in tops.values() if _rises_above(heights, other)]
         own = replace(plain, heights=heights)
-        if not beneath:
-            readings[colour] = _readings(own)
-            continue
-        below = np.max([np.where(other < heights, other, 0) for other in beneath], axis=0)
-        stacked = replace(
-            plain,
-            heights=_smoothed(heights - below),
-            lift=0,
-            error=plain.error + 1.5,
-        )
-        if len(tops) > 2:  # so many could hide anything
-            readings[colour] = _readings(stacked)
-            continue
-        behind = replace(own, cover=whole)
-        aligned = tuple(measure(behind, spacing) for spacing in spacings(whole, nothing)[:1])
-        readings[colour] = _readings(behind) + aligned + _readings(stacked)
+        found = () if beneath else _readings(own)
+        if len(tops) == 2:  # more could hide anything
+            cover = over_windows(np.maximum, np.pad(whole, 3)[None], 1, 7)[0]  # edges are blurred
+            behind = replace(own, cover=cover)
+            found += _readings(behind) if beneath else ()
+            shared = spacings(whole, nothing)[:1] if beneath else []
+            found += tuple(measure(behind, s) for s in shared + spacing_behind(heights, cover))
+        if beneath:
+            below = np.max([np.where(other < heights, other, 0) for other in beneath], axis=0)
+            stacked = _smoothed(heights - below)
+            found += _readings(replace(plain, heights=stacked, lift=0, error=plain.error + 1.5))
+        readings[colour] = tuple(dict.fromkeys(found))
 
     if len(tops) > 1 and all(_is_one_bar(heights) for heights in tops.values()):
         # Each bin may have a colour of its own.
@@ -69,7 +65,7 @@ def _readings(skyline: Skyline) -> tuple[Bars, ...]:
 
 
 def _tops(canvas: Canvas, area: Area) -> dict[int, Heights]:
-    """How high each fill colour reaches in each column."""
+    """How high each fill colour reaches in each column, the leftmost colour first."""
     fills = canvas.fills[area.top : area.bottom, area.left : area.right] * area.mask
     tops, bottoms = {}, {}
     for colour in np.flatnonzero(np.bincount(fills.ravel())[1:] >= 12).tolist():
@@ -86,7 +82,8 @@ def _tops(canvas: Canvas, area: Area) -> dict[int, Heights]:
             ink = _ink(canvas, area, area.bottom - heights - 1, step=-1)
             heights = np.where(heights > 0, heights + np.maximum(ink - 1, 0), 0)
         tops[colour] = _smoothed(heights)
-    tops = {colour: heights for colour, heights in tops.items() if heights.any()}
+    shown = [colour for colour in tops if tops[colour].any()]
+    tops = {colour: tops[colour] for colour in sorted(shown, key=lambda c: (tops[c] > 0).argmax())}
     # JPEG and legends add small patches of colours that are no series.
     sizes = {colour: np.count_nonzero(fills == colour) for colour in tops}
     while len(tops) > 2 and not _blend(canvas, tops) and not all(map(_is_one_bar, tops.values())):

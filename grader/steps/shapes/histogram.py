@@ -29,6 +29,7 @@ Tabled = tuple[Typed, ...]
 Given = Tabled | Drawn
 
 _PANELS_SHOWN = 2
+_RECOUNTED = 0.95  # the likeness of the right data in other bins
 
 
 class HistogramStep(Step[Histograms, Given]):
@@ -41,10 +42,13 @@ class HistogramStep(Step[Histograms, Given]):
     # Finding the answer
 
     def likeness(self, sheet: Sheet, expected: Histograms, inputs: Sequence[Any]) -> float:
-        if not sheet.grid or len(sheet.grid) > 30 * len(expected):
+        if not sheet.grid or len(sheet.grid) > 12 * len(expected):
             return 0.0
         pairs = next(pairings(read_histograms(sheet, len(expected[0].counts)), expected), [])
-        return float(np.exp(-4 * np.mean(list(map(gap, pairs))))) if pairs else 0.0
+        if not pairs:
+            return 0.0
+        alike = float(np.exp(-4 * np.mean(list(map(gap, pairs)))))
+        return _RECOUNTED if alike < _RECOUNTED and are_recounted(pairs) else alike
 
     def read(self, item: Item, sheet: Sheet, context: Context) -> Given:
         expected: Histograms = context.reference(item.id)

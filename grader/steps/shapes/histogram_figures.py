@@ -17,7 +17,7 @@ from grader.model.findings import Note, Verdict
 from grader.model.table import Table
 from grader.steps.shapes.histogram_counts import EACH_CLASS, RANGES, Counts, Sample
 from grader.steps.shapes.histogram_fitting import Fits, Fitter, Measured, paired
-from grader.steps.shapes.histogram_labels import allowed_by_class, allowed_by_field
+from grader.steps.shapes.histogram_labels import allowed_by_class, allowed_by_field, class_of
 
 _USUAL_BINS = (10, 15, 20, 25, 30)
 _FINE_ENOUGH = 12  # a series' tallest bar, over its error
@@ -36,6 +36,7 @@ class Outcome:
     span: str = ""
     shown: tuple[tuple[Measured | None, int], ...] = ()
     used: tuple[Measured, ...] = ()  # the series that earned the mark
+    reversed: bool = False  # the classes come last first, and no text says which is which
 
 
 @dataclass(eq=False)
@@ -64,6 +65,16 @@ class Drawn:
             and self.judged(sample, RANGES).verdict is Verdict.CORRECT
         )
 
+    def contradicts_labels(self, sample: Sample) -> bool:
+        """Whether the labelled series are mostly of another class than they say."""
+        fits = _Judge(self, sample).fits(RANGES).reshape(-1, len(sample.asked), len(sample.labels))
+        agree = [
+            bool(own[:, sample.labels.index(said)].any())
+            for own, series in zip(fits, self.series, strict=True)
+            if own.any() and (said := class_of(series, sample.labels))
+        ]
+        return agree.count(False) >= max(2, len(agree) / 3)
+
     def share_that_fits(self, sample: Sample) -> float:
         return len(paired(_Judge(self, sample).fits(RANGES))) / len(sample.cells(sample.asked))
 
@@ -91,7 +102,11 @@ class _Judge:
         pairs = paired(fits)
         if len(pairs) == self.wanted:
             used = tuple(self.series[row] for row in pairs.values())
-            return replace(self._all_present(fits, spans), used=used)
+            firsts = range(0, self.wanted, len(self.sample.labels))
+            late = sum(pairs[first] > pairs.get(first + 1, len(fits)) for first in firsts)
+            unlabelled = allowed_by_class(self.series, self.sample) is None
+            is_reversed = unlabelled and late > len(firsts) / 2
+            return replace(self._all_present(fits, spans), used=used, reversed=is_reversed)
         if EACH_CLASS in spans and self._all_but_hairlines():
             return Outcome(Verdict.CORRECT, span=EACH_CLASS, used=self.series)
         # A near miss, under any convention, rules out every charge but that of a missing plot.

@@ -17,7 +17,7 @@ def allowed_by_class(
 ) -> Fits | None:
     """Which series claims to be which histogram's class. None unless every one is labelled."""
     labels = sample.labels[::-1] if swapped else sample.labels
-    said = [_class_of(one, sample.labels) for one in series]
+    said = [class_of(one, sample.labels) for one in series]
     if any(said.count(label) < len(sample.asked) for label in labels):
         return None
     cells = sample.cells(sample.asked)
@@ -35,7 +35,7 @@ def allowed_by_field(series: Sequence[Measured], sample: Sample) -> Fits | None:
     return np.array([[number_of[position] in found for position, _ in cells] for found in said])
 
 
-def _class_of(series: Measured, labels: Sequence[str]) -> str | None:
+def class_of(series: Measured, labels: Sequence[str]) -> str | None:
     said = {series.label, *_CLASS.findall(series.label)}
     if series.company == 1:
         said.update(_CLASS.findall(series.title))

@@ -1,18 +1,14 @@
 """Gather one dataset's histograms from tables, which may hold several datasets or one field."""
 
-from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from grader.model.handin import Sheet
 from grader.steps.base import Context, Item
+from grader.steps.report_parts import dataset_names
 from grader.steps.shapes.histogram_tables import Typed, read_histograms
 from grader.steps.vocabulary import first_named, named, with_synonyms
 
 _WORDS = {"histograms": (*with_synonyms("histograms"), "bin")}
-
-
-def dataset_names(context: Context) -> Mapping[str, tuple[str, ...]]:
-    return {item.dataset.id: item.dataset.names for item in context.items if item.dataset}
 
 
 def nearest_names(path: str) -> list[str]:
@@ -33,11 +29,9 @@ def gathered(
     sheets = [s for s in context.work.sheets if s not in taken and _mentions_histograms(s)]
     found = {}
     for sheet in sorted({*sheets, *filter(None, [filed])}, key=lambda s: (s.path, s.tab)):
-        if (key := ("histograms", sheet, bins)) not in context.work.memo:
-            context.work.memo[key] = read_histograms(sheet, bins)
         by_name = first_named([sheet.tab, *nearest_names(sheet.path)], names, run_together=True)
         default = own if sheet is filed or alone else by_name
-        typed = context.work.memo[key]
+        typed = read_histograms(sheet, bins)
         if kept := [t for t in typed if (first_named(t.about, names) or default) == own]:
             found[sheet] = kept
     return found

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from grader.model.handin import Sheet
@@ -46,15 +47,19 @@ class Typed:
     about: tuple[str, ...] = ()
 
 
-def read_histograms(sheet: Sheet, bins: int) -> list[Typed]:
+def read_histograms(sheet: Sheet, bins: int) -> tuple[Typed, ...]:
     """The histograms in a sheet, read in whichever way gives the most with this many bins."""
-    names = (sheet.tab, PurePosixPath(sheet.path).stem)
+    return _read(sheet.grid, sheet.text, (sheet.tab, PurePosixPath(sheet.path).stem), bins)
+
+
+@lru_cache(maxsize=64)
+def _read(grid: Grid, text: str, names: tuple[str, str], bins: int) -> tuple[Typed, ...]:
     by_blocks = []
-    for titles, rows in _blocks(sheet.grid):
+    for titles, rows in _blocks(grid):
         turned = [list(column) for column in zip(*rows, strict=True)]
         layouts = [_by_rows(layout, titles, names) for layout in (rows, turned)]
         by_blocks += max(layouts, key=lambda found: _merit(found, bins))
-    return max(list(_by_lines(sheet.text)), by_blocks, key=lambda found: _merit(found, bins))
+    return tuple(max(list(_by_lines(text)), by_blocks, key=lambda found: _merit(found, bins)))
 
 
 def _merit(found: Sequence[Typed], bins: int) -> tuple[int, bool]:
@@ -148,6 +153,9 @@ def _by_rows(rows: list[list[str]], titles: tuple[str, ...], names: tuple[str, .
 def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     header, *body = rows
     corner = _role(header[0])
+    words = [cell for cell in header if not printed(cell)]
+    if _first(_FIELD, *words) and _first(_CLASS, *words) and len(words) < len(header) - 1:
+        return [""] * len(header), rows  # the first row is a histogram like the rest
     if all(map(printed, header[1:])) and header[0] and corner in (None, "height"):
         # There is no header: the field, the class, then the bins.
         keys = ["field", "class"] if not _CLASS.search(header[0]) else [""]
@@ -173,6 +181,7 @@ def _column_role(header: list[str], body: list[list[str]], column: int) -> str |
     return "other" if column == 0 and not header[0] else role  # an index
 
 
+@lru_cache(maxsize=1024)
 def _role(heading: str) -> str | None:
     """What a column holds. "bin 3" and "class 1" head heights, where "bin" and "class" do not."""
     if _INTERVAL.fullmatch(heading):
