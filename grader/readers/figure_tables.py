@@ -6,9 +6,16 @@ from dataclasses import replace
 
 from grader.model.findings import Location
 from grader.readers.figures import Grid, Labelled, figures_in_grid, printed
-from grader.readers.statements import Statement, bare_values, statements, value
+from grader.readers.statements import (
+    Statement,
+    bare_values,
+    statements,
+    unwrapped,
+    vague_value,
+    value,
+)
 
-_HEADING = "§"  # put before a number that is a heading, so that it reads as a word
+_HEADING = "§"  # put before a heading with digits in it, so that it reads as a word
 _QUANTILES = {0: "min", 0.25: "Q1", 0.5: "median", 0.75: "Q3", 1: "max"}
 _INDEX_NAMES = re.compile(r"|x|index|unnamed: 0|\.\.\.1|#|no\.?", re.IGNORECASE)
 
@@ -21,22 +28,24 @@ def figures_in_table(
     places: Sequence[Sequence[Location]] | None = None,
 ) -> Iterator[Labelled]:
     """Every number in a grid. A row or column of just the `categories` is taken as headings."""
-    cells = [[cell.strip() for cell in row] for row in grid]
+    cells = [[unwrapped(cell[:300]).strip() for cell in row] for row in grid]
     _mark_headings(cells, categories)
     # `figures_in_grid` works out the labels, with each cell's numbers standing in as their index.
     contents: list[list[Statement]] = []
-    for row in cells:
+    for number, row in enumerate(cells):
         for column, cell in enumerate(row):
-            if found := _numbers_in(cell):
+            in_body = number and column and not cell.startswith(_HEADING)
+            if found := _numbers_in(cell) or (vague_value(cell) if in_body else []):
                 row[column] = f"cell: {len(contents)}" if found[0].label else str(len(contents))
                 contents.append(found)
-            elif ":" in cell or "=" in cell or "->" in cell:
-                row[column] = re.sub(r"[:=]|->", " ", cell)
+            elif any(map(str.isdigit, cell)):
+                row[column] = _HEADING + re.sub(r"[:=]|->", " ", cell.removeprefix(_HEADING))
     for figure in figures_in_grid(cells, where, context, places):
         labels = [label.removeprefix(_HEADING) for label in figure.labels if label != "cell"]
+        titles = tuple(title.removeprefix(_HEADING) for title in figure.context)
         for each in contents[int(figure.number.value)]:
             own = [each.label.strip()] if each.label else []
-            yield replace(figure, number=each.number, labels=(*own, *labels))
+            yield replace(figure, number=each.number, labels=(*own, *labels), context=titles)
 
 
 def quantile_names(cells: Sequence[str]) -> dict[str, str]:
@@ -51,6 +60,8 @@ def quantile_names(cells: Sequence[str]) -> dict[str, str]:
 def _numbers_in(cell: str) -> list[Statement]:
     if cell.startswith(_HEADING) or not any(map(str.isdigit, cell)):
         return []
+    if re.fullmatch(r"\([\d.,]+\)", cell):  # a negative in accounts, or an aside
+        return vague_value(cell)
     if number := value(cell):
         return [Statement("", number)]
     if re.fullmatch(r"\d+\s?(% ?)?(CI|NN|sd|Qu\.?)|\[\d*,\d*\]|\[0\.025|0\.975\]", cell, re.I):

@@ -16,6 +16,7 @@ from grader.readers.statements import (
     bare_values,
     statements,
     unwrapped,
+    vague_value,
     value,
 )
 
@@ -98,7 +99,7 @@ class _Reader:
             self._add(stated, bare)
 
     def _loose(self, line: str) -> list[Statement]:
-        """`[1.4, 2.2]` under its title, or `mean 4.2, sd 1.3`."""
+        """`[1.4, 2.2]` under its title, `mean 4.2, sd 1.3` or `sd: about 1.3`."""
         if "%" in line and quantile_names(line.split()):
             return []
         if bare := bare_values(line, self.titles[-1].strip() if self.titles else ""):
@@ -106,7 +107,8 @@ class _Reader:
         pairs = [row_of(part) for part in re.split(r"[,;] ", line.rstrip("."))]
         if len(pairs) > 1 and all(len(pair) == 2 and not value(pair[0]) for pair in pairs):
             return [each for label, text in pairs for each in bare_values(text, label)]
-        return []
+        label, *rest = re.split("[:=]", line, maxsplit=1)
+        return vague_value(rest[0].strip(), label) if rest else []
 
     def _add(self, stated: Sequence[Statement], line: str) -> None:
         above: Sequence[str] = ()

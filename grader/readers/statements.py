@@ -1,6 +1,7 @@
 """Numbers stated in a line of text, such as `t = 6.07, p-value < 2.2e-16` or `CI: [1.4, 2.2]`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,7 @@ _STATEMENT = re.compile(
 )
 _VALUES = re.compile(rf"[\[(]?\s*({_VALUE}(?:{_NEXT})*+)\s*[\])]?(?:\s?[^\W\d]{{1,4}})?[\s*.]*")
 _TERM = re.compile(rf"([-+]?\s*)({_VALUE})(?:\s?[*×·]?\s?(\(?[^\W\d].*))?")
+_VAGUE = re.compile(r"(?<![\w.])(\d*[.,]\d+)|(?:about|approx\w*\.?|around|roughly|[~>(]) ?(\d+)")
 _WRAPPED = re.compile(r"\b(?:np\.(?:float|int)\d\d|array|c)\(([^()]{0,400})\)")
 _T_WITH_DF = re.compile(r"\bt\s?\((?:df ?= ?)?(\d[\d.]{0,12})\)\s?=")
 _INTERVAL = re.compile(r"interval|range|\bci\b|limits|bounds|conf", re.IGNORECASE)
@@ -83,9 +85,18 @@ def bare_values(text: str, label: str = "") -> list[Statement]:
     return list(_listed(label, match[1])) if match else []
 
 
+def vague_value(text: str, label: str = "") -> list[Statement]:
+    """The number in a short text such as `about 4` or `1.5-`, which only a person can read."""
+    found = _VAGUE.search(text) if len(text) <= 24 else None
+    number = found and value(found[1] or found[2])
+    return [Statement(label, replace(number, text=text, vague=True))] if number else []
+
+
 def unwrapped(text: str) -> str:
-    """Without the `np.float64(...)` that NumPy prints, or Markdown's emphasis."""
-    return _WRAPPED.sub(r"\1", text).replace("**", "").replace("`", "")
+    """Without the `np.float64(...)` that NumPy prints, emphasis, or fancy digits."""
+    return (
+        _WRAPPED.sub(r"\1", unicodedata.normalize("NFKC", text)).replace("**", "").replace("`", "")
+    )
 
 
 def _listed(

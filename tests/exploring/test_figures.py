@@ -5,6 +5,8 @@ from functools import cache
 
 import pytest
 
+from grader.assignment.loading import load
+from grader.engine.evaluator import Evaluator
 from grader.model.findings import Correction
 from support.assignments import evaluator_for, mark
 
@@ -122,6 +124,8 @@ RIGHT = [
     ("cultivars", "t-statistic: 6.0708\np-value: 0.0000"),
     ("cultivars", "t = 6.07, p = 2.67 x 10^-8, so p < 0.05"),
     ("cultivars", "t,df,p\n6.07,93,< 0.0001"),
+    ("cultivars", "t = 6.07, p = 2.67 × 10⁻⁸"),
+    ("interval", "lower: 12.88%\nupper: 13.12%"),
     ("paired", "t = 6.386, df = 177, p-value = 1.452e-09"),
     ("heights", "1.44 - 2.16"),
     ("heights", "between 1.444 and 2.156"),
@@ -143,6 +147,8 @@ def test_right_answers(step, text):
         ("spread", "field,mean,wobble\nalcohol,13.0,0.812\nmalic_acid,2.34,1.12", "review"),
         ("spread", "field,mean,sd\nalcohol,13,0.659\nmalic_acid,2.34,1.248", "variance_and_sd_confused"),
         ("spread", "field,mean,sd\nalcohol,13.0,0.811\nmalic_acid,2.34,1.12", "review"),
+        ("spread", "field,mean,sd\nalcohol,about 13,0.812\nmalic_acid,2.34,1.12", "review"),
+        ("cultivars", "t: roughly 6.07\np: 2.67e-8", "review"),
         ("link", "0.6336", "other_method"),
         ("link", "r = -0.64", "wrong"),
         ("link", "r = 0.64\nr = 0.31", "review"),
@@ -212,3 +218,34 @@ def test_a_marker_can_retype_an_answer():
 @pytest.mark.parametrize("piece", ["1,", "1 ", "a: ", "(", " ", "1.", "x = 1, ", "|", "c(", "\t"])
 def test_long_repetitive_lines_are_not_credited(piece):
     assert outcome("spread", f"{piece * 2000}\n" * 3 + "x") != "correct"
+
+
+OWN_KIND = """
+from grader.steps.base import Mistake
+from grader.steps.shapes.figures import Figures, FiguresStep
+
+
+class Variation(FiguresStep):
+    '''The coefficient of variation of a field.'''
+
+    conventions = {"ddof": (1, 0)}
+    mistakes = (Mistake("upside_down", power=-1),)
+    field: str
+
+    def compute(self, table, *, ddof, power=1):
+        values = table.column(self.field)
+        ratio = (values.std(ddof=ddof) / values.mean()) ** power
+        return Figures.named({"cv": ratio}).each(share=True)
+"""
+
+
+def test_an_instructors_own_kind(tmp_path):
+    (tmp_path / "kinds").mkdir()
+    (tmp_path / "kinds/variation.py").write_text(OWN_KIND)
+    (tmp_path / "assignment.toml").write_text("""
+        title = "Wine"
+        datasets.wine.sklearn = "wine"
+        steps = [{ id = "variation", kind = "variation", field = "alcohol" }]""")
+    evaluator = Evaluator(load(tmp_path))
+    assert mark(evaluator, {"a.txt": "CV = 6.24%"})["wine.variation"].verdict == "correct"
+    assert mark(evaluator, {"a.txt": "CV = 16.01"})["wine.variation"].mistakes == ("upside_down",)

@@ -18,7 +18,7 @@ R_LM = """\
     [
         (WEKA, {"area": 9.8394, "walk": -7.5614, "intercept": 119.9372}),
         ("y = 355.15 + 9.84*area − 7.56 walk", {"intercept": 355.15, "area": 9.84, "walk": -7.56}),
-        (WEKA_LOGISTIC, {"no housing owns": 0.7878, "no housing rents": -0.858}),
+        (WEKA_LOGISTIC, {"no housing=owns": 0.7878, "no housing=rents": -0.858}),
         ("limits = 1.44 - 2.16", {"limits lower": 1.44, "limits upper": 2.16}),
         (
             R_LM,

@@ -77,5 +77,7 @@ def _scales(given: Printed, figure: Figure) -> Iterator[float]:
     yield 0.01 if given.percent else 1
     if figure.share and not given.percent:
         yield 0.01
+    if given.percent and not (figure.share or figure.p_value):  # the field's own unit
+        yield 1
     if re.fullmatch(r"[-−]?[1-9]\d{0,2},\d{3}", given.text):  # a decimal comma, or thousands
         yield 1000

@@ -53,7 +53,11 @@ class Stated:
                 )
             elif not naming.is_foreign(figure):
                 spare.append(figure)
-        ordered = {} if ranked else _in_order(spare, expected, naming)
+        ordered = (
+            {}
+            if ranked or any(figure.number.vague for figure in spare)
+            else _in_order(spare, expected, naming)
+        )
         ranked |= {key: [(0, number)] for key, number in ordered.items()}
         keys = [key for key in expected.cells if key in ranked]
         top = {key: max(rank for rank, _ in ranked[key]) for key in keys}

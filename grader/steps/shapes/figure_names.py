@@ -91,7 +91,7 @@ class Naming:
 
     def slot(self, figure: Labelled) -> Slot | None:
         said = [self._read(label) for label in self._labels(figure)]
-        if any(set(each.others) - set(_WEAK) for each in said):
+        if figure.number.vague or any(set(each.others) - set(_WEAK) for each in said):
             return None
         # Labels run from the column's to the row's, and one label names the row first.
         names = [name for each in reversed(said) for name in each.ours]

@@ -85,8 +85,8 @@ class SelectionStep(Step[Selection, Listings]):
 
     def doubt(self, given: Listings, expected: Selection) -> Note | None:
         theirs = self._closest(given, expected)
-        # The right entries, among numbers that are no row at all, suggest a layout unknown to us.
-        if theirs is None or {p for p in theirs.positions if p >= 0} == expected.chosen:
+        # Values that are in no row suggest a layout that we do not know.
+        if theirs is None or (min(theirs.positions, default=0) < 0 and not theirs.numbering):
             return Note("answer_not_read")
         numbered = [each for each in self._readings(given, expected) if each.numbering]
         for each in numbered if expected.chosen else ():
