@@ -12,7 +12,7 @@ from grader.cli import main
 from grader.store import changes, open_marks
 from grader.store.codec import to_json
 from grader.store.manual import Decision, Kind
-from support.classroom import ASSIGNMENT, NORMALISED, Classroom, work
+from support.classroom import ASSIGNMENT, NORMALISED, Classroom, report, work
 from support.downloads import blackboard_attempt, unzipped, worksheet, worksheet_row, zipped
 
 METHODS = {"101": "right", "102": "by_max", "103": "logged", "104": "logged"}
@@ -148,3 +148,19 @@ def test_the_overview(plain):
     assert "Divided by the maximum" in text
     similar = text.partition("Similar work")[2]
     assert [key for key in METHODS if key in similar.split()] == ["103", "104"]
+
+
+def test_prose_copied_between_reports_is_a_lead(tmp_path):
+    room = Classroom(tmp_path)
+    copied = (
+        "Length separates the two kinds of shell quite well, because the second kind sits in the "
+        "upper bins, whereas width and weight overlap so much that they would only add noise."
+    )
+    other = " ".join(reversed(copied.split()))
+    for student, text in {"s01": copied, "s02": other, "s03": f"In short: {copied}"}.items():
+        room.hand_in(student, report=report(student, text))
+    room.mark()
+    assert run("overview", room.out, "--no-pdf").exit_code == 0
+    similar = (room.out / "overview.html").read_text("utf-8").partition("Similar work")[2]
+    assert [key for key in ("s01", "s02", "s03") if f"<th>{key}</th>" in similar] == ["s01", "s03"]
+    assert similar.count("<mark>Length separates") == 2
