@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from grader.model.findings import Location
 
@@ -76,11 +77,34 @@ class Report:
         return not self.doubt
 
     def locate(self, block: Block, box: Box | None = None) -> Location:
-        return Location(self.path, page=block.page, box=box or block.box)
+        detail = "" if block.page else f"part {self.position(block) + 1}, a {block.role}"
+        return Location(self.path, detail, block.page, box or block.box)
+
+    def position(self, block: Block) -> int:
+        return self._positions[block]
+
+    def headings_over(self, block: Block) -> tuple[Block, ...]:
+        """The heading that a block is under, then the one that that is under, and so on."""
+        return self._outline[block]
+
+    @cached_property
+    def _positions(self) -> dict[Block, int]:
+        return {block: at for at, block in enumerate(self.blocks)}
+
+    @cached_property
+    def _outline(self) -> dict[Block, tuple[Block, ...]]:
+        outline: dict[Block, tuple[Block, ...]] = {}
+        over: tuple[Block, ...] = ()
+        for block in self.blocks:
+            outline[block] = over
+            if block.role is Role.HEADING:
+                outline[block] = tuple(heading for heading in over if heading.level < block.level)
+                over = (block, *outline[block])
+        return outline
 
     def caption_of(self, block: Block) -> Block | None:
         """The caption of a table or figure: the nearer neighbour that is one."""
-        at = self.blocks.index(block)
+        at = self.position(block)
         # Pictures that follow one another share the caption before or after them.
         step = [1, -1] if block.is_figure else [-1, 1]
         found = []

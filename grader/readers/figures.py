@@ -11,6 +11,11 @@ Grid = Sequence[Sequence[str]]
 
 NUMBER = r"[-+−]?(?:\d{1,30}(?:[.,]\d{0,40})?|[.,]\d{1,40})(?:[eE][-+−]?\d{1,3})?"
 _PRINTED = re.compile(rf"\**[~≈]?\s?({NUMBER})\s?(%|per ?cent)?\**")
+_REMARKED = re.compile(rf"({NUMBER}\s?%?)\s?(?:[(\[].*[)\]]|(?:±|\+/-).*|[†‡]+)|[\d/ ]+=(.*)")
+_VAGUE = re.compile(
+    rf"(?i)(?:about|approx\w*\.?|around|roughly|c\.|[<>≤≥])?\s?(?=\d\d|\d[.,]\d)({NUMBER})"
+    r"\s?%?\s?(?:(?:[-–/?]|or|to|ish)\s?[\d.,% ]*)?"
+)
 _LABELLED = re.compile(r"(.*?[^\W\d].*?)\s?(?:[:=]|->)\s*(\S.{0,60})")
 
 
@@ -22,6 +27,7 @@ class Printed:
     unit: float
     percent: bool = False
     text: str = ""
+    vague: bool = False  # it stands among other text, as in "about 70" or "70/71"
 
 
 @dataclass(frozen=True)
@@ -59,10 +65,13 @@ def figures_in_grid(
     where: Location,
     context: Sequence[str] = (),
     places: Sequence[Sequence[Location]] | None = None,
+    *,
+    loosely: bool = False,
 ) -> Iterator[Labelled]:
     """Every number in a grid, which may hold several tables one under another.
 
     `places` gives each cell's own location, where there is something better than its row number.
+    With `loosely`, a number among other text counts too, and may be `vague`.
     """
     titles: list[str] = []
     headers: list[list[str]] = []
@@ -71,6 +80,8 @@ def figures_in_grid(
     start, in_body = 0, False
     for row, cells in enumerate(grid):
         parts = [_split(cell) for cell in cells]
+        if loosely and (in_body or headers):
+            parts[1:] = [_loosely(*part) for part in parts[1:]]
         filled = [cell for cell in cells if cell.strip()]
         if not filled:
             continue
@@ -123,6 +134,16 @@ def _split(cell: str) -> tuple[str, Printed | None]:
     if (found := _LABELLED.fullmatch(cell)) and (number := printed(found[2])):
         return found[1], number
     return cell, None
+
+
+def _loosely(label: str, number: Printed | None) -> tuple[str, Printed | None]:
+    """Where an answer is due, a cell may have a remark after its number, or hedge it."""
+    found = None if number else _REMARKED.fullmatch(label)
+    if found and (remarked := printed(found[1] or found[2])):
+        return "", remarked
+    if number is None and (found := _VAGUE.fullmatch(label)) and (near := printed(found[1])):
+        return "", replace(near, text=label, vague=True)
+    return label, number
 
 
 def _is_blank_row(cells: Sequence[str]) -> bool:

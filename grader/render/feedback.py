@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from grader.model.exhibits import Chart, Exhibit, Passage
 from grader.model.findings import Hints, Result
 from grader.model.handin import HandIn
+from grader.render.annotated import with_report
 from grader.render.outline import outline
 from grader.render.output import write_atomically
 from grader.render.pages import render
@@ -39,7 +40,8 @@ def write_feedback(
     html = feedback_html(result, wording, name=name, penalty=penalty, remark=remark)
     write_atomically(stem.with_name(f"{stem.name}.html"), html)
     if pdf:
-        write_atomically(stem.with_name(f"{stem.name}.pdf"), html_to_pdf(html))
+        pages = with_report(html_to_pdf(html), result, hand_in, wording)
+        write_atomically(stem.with_name(f"{stem.name}.pdf"), pages)
 
 
 def feedback_html(

@@ -2,116 +2,302 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import PurePosixPath
+from typing import TypeVar
 
+from grader.model.findings import Location, Note
 from grader.readers.figures import Labelled, figures_in_grid
 from grader.steps.base import Context, Item
-from grader.steps.vocabulary import first_named, named, with_synonyms
+from grader.steps.report_figures import ReportFigures
+from grader.steps.report_parts import dataset_names
+from grader.steps.vocabulary import NEGATIONS, first_named, named, with_synonyms
+
+Thing = TypeVar("Thing")
 
 _MOST_ROWS = 150  # a longer sheet is data, not answers
 _MOST_FOR_ONE_ITEM = 4  # likewise a table with more numbers under one set of labels
+_LABEL_UNCLEAR, _TABLE_UNCLEAR = Note("label_unclear"), Note("table_unclear")
+_COMPARISON = re.compile(r"(?i)\b(diff|change|gain|improve|delta|baseline|majority)|[Δ∆]")
+_OTHER_QUANTITY = re.compile(
+    r"(?i)\b(time|runtime|seconds|range|mean|median|variance|sd|std|deviation|error|precision"
+    r"|recall|f1|auc|count|number|size|ties|tied|bin|minimum|maximum)s?\b"
+    r"|^\W*(rows|instances|samples|fields|features|attributes|correct|min|max|n|k|no)\W*$"
+    r"|^(chosen|selected) (fields|features|attributes)$|^(fields|features) (chosen|used|kept)$"
+)
 
 
-def all_figures(context: Context) -> list[Labelled]:
-    """Every labelled number in the small tables that are not some item's own file."""
-    work = context.work
-    if "figures" not in work.memo:
-        filed = {sheet for item in context.items for sheet in context.sheets_for(item)}
-        found: list[Labelled] = []
-        for sheet in work.sheets:
-            if 0 < len(sheet.grid) <= _MOST_ROWS and sheet not in filed:
-                path = PurePosixPath(sheet.path)
-                context = filter(None, [sheet.tab, path.stem, *reversed(path.parts[:-1])])
-                found += figures_in_grid(sheet.grid, sheet.location, list(context))
-        work.memo["figures"] = found
-    figures: list[Labelled] = work.memo["figures"]
-    return figures
+@dataclass(frozen=True)
+class _Placed:
+    """A figure with the dataset and version that the words around it give."""
 
-
-def figures_of_dataset(item: Item, context: Context) -> list[Labelled]:
-    """The figures whose nearest mention of a dataset is of the item's. Where a step has one
-    dataset only, figures that mention none count too."""
-    if "by dataset" not in context.work.memo:
-        names = {i.dataset.id: i.dataset.names for i in context.items if i.dataset}
-        context.work.memo["by dataset"] = [
-            (first_named((*figure.labels, *figure.context), names), figure)
-            for figure in all_figures(context)
-        ]
-    wanted = {item.dataset and item.dataset.id}
-    if len({i.dataset for i in context.items if i.step.id == item.step.id}) == 1:
-        wanted.add(None)
-    return [figure for dataset, figure in context.work.memo["by dataset"] if dataset in wanted]
+    figure: Labelled
+    dataset: str | None
+    version: str | None
 
 
 def figures_for(item: Item, context: Context) -> list[Labelled]:
-    """The figures for an item of a step whose answer is one number."""
+    """The figures for an item of a step whose answer is one number.
+
+    A report's sentences count only if its tables have nothing, and its pictures only after that.
+    """
+    in_files = _share_out(item, _placed(item, context, "files", _in_files), context, _by_nearness)
+    if (report := ReportFigures.of(context)) is None:
+        return in_files
+    tables = _placed(item, context, "tables", lambda _: report.in_tables)
+    if found := _share_out(item, tables, context, _by_order):
+        return [*in_files, *found]
+    text = _placed(item, context, "sentences", lambda _: report.in_sentences)
+    found = _share_out(item, [*tables, *text], context, _by_order)
+    if not in_files and all(figure.doubt for figure in found):
+        pictures = _placed(item, context, "pictures", lambda _: report.in_pictures)
+        found = _share_out(item, [*tables, *pictures], context, _by_order) or found
+    return [*in_files, *found]
+
+
+def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | None:
+    """Where a figure that was not found may be all the same, and why it was not read."""
+    if (report := ReportFigures.of(context)) is None:
+        return None
+    if not report.report.confident:
+        facts = {"name": report.report.path, "cause": report.report.doubt}
+        return Location(report.report.path), Note("unreadable", facts)
+    dataset = item.dataset and item.dataset.id
+    tables = _placed(item, context, "tables", lambda _: report.in_tables)
+    text = _placed(item, context, "sentences", lambda _: report.in_sentences)
+    for one in (*tables, *text):
+        number, labels = one.figure.number, (*one.figure.labels, *one.figure.context)
+        is_unplaced = one.dataset is None or (one.dataset == dataset and one.version is None)
+        if (
+            is_unplaced
+            and (number.percent or number.unit < 1)
+            and (one.version or _is_measure(item, labels) or (one.dataset and one in tables))
+        ):
+            return one.figure.where, Note("figure_unlabelled")
+    for table in _grouped(tables, lambda one: one.figure.table):
+        # Where one dataset has more than its share, the table's labels were probably misread.
+        shares = Counter(one.dataset for one in table if one.version)
+        if (
+            max(shares.values(), default=0) > len(item.step.versions)
+            and len(set(shares.values())) > 1
+        ):
+            return table[0].figure.where, Note("figure_unlabelled")
+    if report.in_pictures:
+        return report.in_pictures[0].where, Note("picture_unread")
+    if report.unread:
+        return report.report.locate(report.unread[0]), Note("picture_unread")
+    return None
+
+
+def _in_files(context: Context) -> Iterator[Labelled]:
+    """Every labelled number in the small tables that are not some item's own file."""
+    filed = {sheet for item in context.items for sheet in context.sheets_for(item)}
+    for sheet in context.work.sheets:
+        if 0 < len(sheet.grid) <= _MOST_ROWS and sheet not in filed:
+            path = PurePosixPath(sheet.path)
+            names = filter(None, [sheet.tab, path.stem, *reversed(path.parts[:-1])])
+            yield from figures_in_grid(sheet.grid, sheet.location, list(names), loosely=True)
+
+
+# Datasets and versions
+
+
+def _placed(
+    item: Item, context: Context, source: str, figures: Callable[[Context], Iterable[Labelled]]
+) -> list[_Placed]:
+    """The figures from one source that may be of the item's kind, for every dataset."""
+    key = "figures", source, item.step.id
+    if key not in context.work.memo:
+        tables = _grouped(figures(context), lambda figure: figure.table)
+        context.work.memo[key] = [
+            one
+            for table in tables
+            for one in _place(item, context, table, is_text=table[0].table.startswith("text"))
+        ]
+    found: list[_Placed] = context.work.memo[key]
+    return found
+
+
+def _place(item: Item, context: Context, table: list[Labelled], *, is_text: bool) -> list[_Placed]:
+    datasets = dataset_names(context)
+    own = {other.dataset for other in context.items if other.step.id == item.step.id}
+    only = item.dataset.id if item.dataset and len(own) == 1 else None
     versions = {version: with_synonyms(version) for version in item.step.versions}
-    figures = [
-        figure
-        for figure in figures_of_dataset(item, context)
-        if not versions or first_named((*figure.labels, *figure.context), versions) == item.version
+    if not is_text:
+        table = [figure for figure in table if not _is_other_quantity(item, figure)]
+
+    def read(names: Mapping[str, Sequence[str]]) -> list[str | None]:
+        # "Without" under "Normalisation" means something only when the two are read together.
+        found = [first_named((" ".join(f.labels), *f.labels), names) for f in table]
+        # A caption speaks for the whole table only if the table does not speak for itself.
+        if is_text or len(set(found) - {None}) > (names is datasets):
+            return found
+        return [key or first_named(f.context, names) for key, f in zip(found, table, strict=True)]
+
+    placed = [
+        _Placed(figure, dataset or only, version if versions else "")
+        for figure, dataset, version in zip(table, read(datasets), read(versions), strict=True)
     ]
-    sizes = Counter(figure.table for figure in figures)
-    figures = [figure for figure in figures if sizes[figure.table] <= _MOST_FOR_ONE_ITEM]
+    if is_text or len(versions) != 2:
+        return placed
+    return [one for row in _grouped(placed, lambda p: p.dataset) for one in _paired(row, versions)]
+
+
+def _paired(row: list[_Placed], versions: Iterable[str]) -> list[_Placed]:
+    """Of two figures side by side, one without a version has the one that its neighbour lacks."""
+    paired = []
+    for pair in zip(row[::2], row[1::2], strict=True) if len(row) in (2, 4) else ():
+        spare = [version for version in versions if version not in {p.version for p in pair}]
+        for one in pair:
+            if one.version is None:
+                figure = replace(one.figure, doubt=one.figure.doubt or _LABEL_UNCLEAR)
+                one = _Placed(figure, one.dataset, spare.pop(0))
+            paired.append(one)
+    return paired or row
+
+
+def _is_measure(item: Item, texts: Iterable[str]) -> bool:
+    return any(named(text, {"this": item.step.usual_names}) for text in texts)
+
+
+def _is_other_quantity(item: Item, figure: Labelled) -> bool:
+    """Whether it is something that may stand beside the answer, such as a count of rows."""
+    labels = [label.replace("_", " ") for label in figure.labels]
+    if any(_COMPARISON.search(label) for label in labels):
+        return True
+    if _is_measure(item, labels):
+        return False
+    if any(_OTHER_QUANTITY.search(label) for label in labels):
+        return True
+    title = figure.context[0] if figure.context else ""
+    return bool(_OTHER_QUANTITY.search(title)) and not _is_measure(item, [title])
+
+
+# Steps of one kind, such as full and reduced accuracy
+
+Tables = list[list[Labelled]]
+Settle = Callable[[Tables, Sequence[Item], Sequence[Item], list[_Placed], Context], Tables]
+
+
+def _share_out(
+    item: Item, placed: list[_Placed], context: Context, settle: Settle
+) -> list[Labelled]:
+    """Share figures out by the words that tell the steps apart. `settle` takes the tables that
+    have none, and gives the figures of each step in turn."""
+    wanted = item.dataset and item.dataset.id, item.version
     peers = [
         other
         for other in context.items
         if (other.step.kind, other.dataset, other.version)
         == (item.step.kind, item.dataset, item.version)
     ]
-    return _for_step(item, peers, figures, context)
-
-
-def _for_step(
-    item: Item, peers: Sequence[Item], figures: Sequence[Labelled], context: Context
-) -> list[Labelled]:
-    """Share figures out among steps of one kind, such as full and reduced accuracy: by the words
-    that tell the steps apart, and for tables without any, in order."""
     marks = _distinguishing_names(peers)
     said: dict[str, list[Labelled]] = {peer.id: [] for peer in peers}
-    silent: dict[str, list[Labelled]] = {}
-    for figure in figures:
-        if step := first_named((*figure.labels, *figure.context), marks):
-            said[step].append(figure)
-        else:
-            silent.setdefault(figure.table, []).append(figure)
-    tables = list(silent.values())
+    silent: Tables = []
+    figures = (one.figure for one in placed if (one.dataset, one.version) == wanted)
+    for table in _grouped(figures, lambda figure: figure.table):
+        if len(table) > _MOST_FOR_ONE_ITEM:
+            continue
+        table = [f for f in table if _is_measure(item, f.labels)] or table
+        steps = [first_named(figure.labels, marks) for figure in table]
+        if not any(steps):
+            steps = [first_named(figure.context, marks) for figure in table]
+        elif len(rest := set(said) - set(steps)) == 1:
+            steps = [step or min(rest) for step in steps]
+        for step, figure in zip(steps, table, strict=True):
+            if step:
+                said[step].append(figure)
+        if unsaid := [figure for step, figure in zip(steps, table, strict=True) if not step]:
+            silent.append(unsaid)
+    if not silent:
+        return said[item.id]
     waiting = [peer for peer in peers if not said[peer.id]]
-    if len(tables) == len(waiting) > 1:
-        if len({table[0].where.file for table in tables}) > 1:
-            # Files have no order, so the first step takes the one nearest to its reference.
-            typical = context.reference(waiting[0].id).typical
-            tables.sort(key=lambda table: _gap(table[0].number.value, typical))
-        said |= {peer.id: table for peer, table in zip(waiting, tables, strict=True)}
-    else:
+    return said[item.id] + settle(silent, peers, waiting, placed, context)[peers.index(item)]
+
+
+def _by_nearness(
+    tables: Tables,
+    peers: Sequence[Item],
+    waiting: Sequence[Item],
+    placed: list[_Placed],
+    context: Context,
+) -> Tables:
+    """Tables in one file are in order. Files have no order, so each goes to the step whose
+    references most of its figures are nearest to."""
+    if not len(tables) == len(waiting) > 1:
         plain = min(peers, key=lambda peer: len(_id_words(peer)))
-        said[plain.id] += [figure for table in tables for figure in table]
-    return _about_this(item, said[item.id])
+        return [[f for table in tables for f in table] if p is plain else [] for p in peers]
+    if len({table[0].where.file for table in tables}) > 1:
+        first = {
+            (other.dataset and other.dataset.id, other.version): other
+            for other in context.items
+            if other.step.id == waiting[0].step.id
+        }
+
+        def hits(table: list[Labelled]) -> int:
+            whole = (one for one in placed if one.figure.table == table[0].table)
+            return sum(
+                _gap(one.figure.number.value, context.reference(other.id).typical) < 1
+                for one in whole
+                if (other := first.get((one.dataset, one.version or "")))
+            )
+
+        tables = sorted(tables, key=hits, reverse=True)
+        if hits(tables[0]) - hits(tables[1]) < 2 or len(tables) > 2:
+            tables = list(map(_doubted, tables))
+    return [tables[waiting.index(peer)] if peer in waiting else [] for peer in peers]
+
+
+def _by_order(
+    tables: Tables,
+    peers: Sequence[Item],
+    waiting: Sequence[Item],
+    placed: list[_Placed],
+    context: Context,
+) -> Tables:
+    """A report presents the steps in order. Where that settles nothing, a figure may still earn
+    the mark of whichever step it fits."""
+    report = context.work.report
+    charts = [b.page for b in report.blocks if b.is_figure and b.page] if report else []
+    pages = [table[0].where.page or 0 for table in tables]
+    if len(tables) == len(waiting):
+        order = list(dict.fromkeys(one.figure.table for one in placed if one.dataset))
+        # One silent table beside a labelled one is the other step only if it is in that place.
+        due = [order[peers.index(peer) - len(peers)] for peer in waiting[-1:] if len(order) > 1]
+        is_first = peers[0] in waiting and tables[0][0].table == order[0]
+        is_sure = len(waiting) == len(peers) or is_first or due == [tables[-1][0].table]
+        tables = tables if is_sure else list(map(_doubted, tables))
+        return [tables[waiting.index(peer)] if peer in waiting else [] for peer in peers]
+    if len(tables) == 1 and peers[0] in waiting and charts and pages[0] < min(charts):
+        return [tables[0], *([] for _ in peers[1:])]
+    every = _doubted([figure for table in tables for figure in table])
+    return [every if peer in waiting else [] for peer in peers]
+
+
+def _doubted(table: list[Labelled]) -> list[Labelled]:
+    return [replace(figure, doubt=figure.doubt or _TABLE_UNCLEAR) for figure in table]
 
 
 def _distinguishing_names(peers: Sequence[Item]) -> Mapping[str, list[str]]:
+    """Each step's own words. With two steps, "not reduced" names the one that is not."""
     common = set.intersection(*map(_id_words, peers))
-    return {
-        peer.id: [
-            *peer.step.aliases,
-            *(name for word in _id_words(peer) - common for name in with_synonyms(word)),
-        ]
+    own = {
+        peer.id: [name for word in _id_words(peer) - common for name in with_synonyms(word)]
         for peer in peers
     }
+    names = {peer.id: [*peer.step.aliases, *own[peer.id]] for peer in peers}
+    for one, other in permutations(own) if len(own) == 2 else ():
+        names[one] += [f"{no} {name}" for no in NEGATIONS for name in own[other]]
+    return names
 
 
-def _about_this(item: Item, figures: list[Labelled]) -> list[Labelled]:
-    """Leave out other quantities that stand beside the answer, such as a count of rows."""
-    names = {"this": item.step.usual_names}
-    by_table: dict[str, list[Labelled]] = {}
-    for figure in figures:
-        by_table.setdefault(figure.table, []).append(figure)
-    return [
-        figure
-        for table in by_table.values()
-        for figure in [f for f in table if any(named(text, names) for text in f.labels)] or table
-    ]
+def _grouped(things: Iterable[Thing], key: Callable[[Thing], object]) -> list[list[Thing]]:
+    groups: dict[object, list[Thing]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return list(groups.values())
 
 
 def _id_words(item: Item) -> set[str]:

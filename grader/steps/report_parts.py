@@ -1,7 +1,7 @@
 """Which parts of a report are about which dataset."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from grader.model.report import Block, Report, Role
@@ -72,7 +72,8 @@ def sections(report: Report, names: Names) -> list[Section]:
         elif current.dataset and len(named(table_text(block), names)) > 1:
             found.append(Section(None, blocks=_take_lead_in(current, block)))
         elif current.level == _UNHEADED:
-            if (dataset := _subject(report, block, names)) not in (None, current.dataset):
+            dataset = _subject(report, block, names)
+            if dataset not in (None, current.dataset):
                 found.append(Section(dataset, blocks=_take_page(current, block)))
         found[-1].blocks.append(block)
     return [section for section in found if section.blocks]
@@ -128,15 +129,6 @@ def _take_page(section: Section, block: Block) -> list[Block]:
         on_page = on_page[1:]  # the end of a paragraph from the page before
     section.blocks = section.blocks[: len(section.blocks) - len(on_page)]
     return on_page
-
-
-def headings_over(blocks: Sequence[Block], block: Block) -> Iterator[Block]:
-    """The heading that a block is under, then the one that that is under, and so on."""
-    level = _UNHEADED
-    for earlier in reversed(blocks[: blocks.index(block)]):
-        if earlier.role is Role.HEADING and earlier.level < level:
-            level = earlier.level
-            yield earlier
 
 
 def sentences(text: str) -> list[str]:

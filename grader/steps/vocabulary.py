@@ -9,6 +9,7 @@ from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
+NEGATIONS = ("un", "non", "not", "no", "without", "before")
 _SCALED = (
     "normalised",
     "normalisation",
@@ -18,7 +19,6 @@ _SCALED = (
     "scaling",
     "standardised",
 )
-_NOT = ("un", "non", "not", "no", "without", "before")
 
 # Everyday synonyms for words that step ids and versions are made of. An assignment adds its own
 # with `aliases`.
@@ -27,10 +27,11 @@ SYNONYMS: Mapping[str, tuple[str, ...]] = {
     "normalised": (
         *_SCALED,
         *("normalise", "normed", "rescaled", "z-score", "z-scored", "min-max", "after"),
+        *("standardisation", "standardising", "rescaling", "z-scoring", "z-scores"),
     ),
     "original": (
-        *("orig", "raw", "unchanged", "unmodified", "before", "as is"),
-        *(f"{no} {word}" for no in _NOT for word in _SCALED),
+        *("orig", "raw", "unchanged", "unmodified", "before", "as is", "untouched", "unprocessed"),
+        *(f"{no} {word}" for no in NEGATIONS for word in _SCALED),
     ),
     "twoclass": ("2 class", "two classes", "2 classes", "binary", "binarised"),
     "reduced": (
@@ -52,6 +53,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     return "".join(words(text))
 
@@ -68,6 +70,13 @@ def named(
     A longer name hides those inside it, so "not normalised" does not name "normalised". With
     `run_together`, as in file names, names of four letters or more count inside other words.
     """
+    return list(dict.fromkeys(key for _, key in mentions(text, names, run_together=run_together)))
+
+
+def mentions(
+    text: str, names: Mapping[Key, Iterable[str]], *, run_together: bool = False
+) -> list[tuple[int, Key]]:
+    """Each time that `named` finds a key, with where it starts in `squash(text)`."""
     parts = words(text)
     joined = "".join(parts)
     breaks = {0, *accumulate(map(len, parts))}
@@ -80,11 +89,11 @@ def named(
                 if (start in breaks and end in breaks) or (run_together and len(name) >= 4):
                     spans.append((start, end, key))
                 start = joined.find(name, start + 1)
-    found: dict[Key, None] = {}
+    found: dict[tuple[int, Key], None] = {}
     widest = (0, 0)
     for start, end, key in sorted(spans, key=lambda span: (span[0], -span[1])):
         if end > widest[1] or (start, end) == widest:
-            found[key], widest = None, (start, end)
+            found[start, key], widest = None, (start, end)
     return list(found)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from grader.model.report import Cell, enclosing
 from grader.readers.report.lines import Line, PageContent, centre
@@ -14,10 +14,11 @@ Extent = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class _Row:
-    """One line of text, cut into cells."""
+    """A line of text cut into cells, or `depth` interleaved lines."""
 
     line: Line
     cells: list[Line]
+    depth: int = 1
 
     @property
     def has_figures(self) -> bool:
@@ -26,7 +27,8 @@ class _Row:
 
 def find_tables(lines: list[Line], page: PageContent) -> Iterator[tuple[int, int, Rows]]:
     """Each table among the lines of one column: where it starts and stops, and its rows."""
-    rows = [_Row(line, _cells(line, page)) for line in lines]
+    rows = list(_banded([_Row(line, _cells(line, page)) for line in lines]))
+    starts = [0, *accumulate(row.depth for row in rows)]
     floor = at = 0
     while at < len(rows):
         if not rows[at].has_figures or is_caption(lines[at].text):
@@ -40,15 +42,36 @@ def find_tables(lines: list[Line], page: PageContent) -> Iterator[tuple[int, int
             at -= at > start and _wraps_above(rows[at - 1], rows[at], columns)
             body = _body(rows[at:stop], columns, page)
             table = [*_header(rows[start:at], columns, page), *body]
-            yield start, stop, tuple(tuple(map(_cell, row)) for row in table)
+            yield starts[start], starts[stop], tuple(tuple(map(_cell, row)) for row in table)
             floor = stop
         at = stop
+
+
+def _banded(rows: list[_Row]) -> Iterator[_Row]:
+    """A wrapped cell that is centred in its row puts its lines between those of its neighbours."""
+    bands: list[list[_Row]] = []
+    for row in rows:
+        last = bands[-1][-1] if bands else None
+        if last and _gap(last, row) < -0.12 and not any(c.is_prose for c in last.cells + row.cells):
+            bands[-1].append(row)
+        else:
+            bands.append([row])
+    for band in bands:
+        cells = [cell for row in band for cell in row.cells]
+        columns = _union(list(map(_extent, cells)))
+        stacks = [[cell for cell in cells if _under(cell, [column])] for column in columns]
+        # Two figures in a column are two rows, with a label between them that spans both.
+        if not band[1:] or any(sum(is_number(c.text) for c in stack) > 1 for stack in stacks):
+            yield from band
+            continue
+        joined = [Line(tuple(word for cell in stack for word in cell.words)) for stack in stacks]
+        yield _Row(Line(tuple(word for cell in joined for word in cell.words)), joined, len(band))
 
 
 def _cell(parts: list[Line]) -> Cell:
     parts = sorted(parts, key=lambda part: (round(part.baseline), part.box[0]))
     box = enclosing(part.box for part in parts) if parts else None
-    return Cell(join_lines([part.text for part in parts]), box)
+    return Cell(join_lines([word.text for part in parts for word in part.words]), box)
 
 
 def _cells(line: Line, page: PageContent) -> list[Line]:
@@ -148,7 +171,10 @@ def _columns(rows: list[_Row]) -> list[Extent]:
     """Where the columns lie. If no row of figures has a label, one is kept for labels."""
     if len({len(row.cells) for row in rows}) == 1 and len(rows) > 1:
         # Typed rows need not line up, so equal rows are matched cell by cell.
-        by_column = [[_extent(cell) for cell in cells] for cells in zip(*(r.cells for r in rows))]
+        by_column = [
+            [_extent(cell) for cell in cells]
+            for cells in zip(*(r.cells for r in rows), strict=True)
+        ]
         return [(min(e[0] for e in column), max(e[1] for e in column)) for column in by_column]
     return _union([_extent(cell) for row in rows for cell in row.cells])
 

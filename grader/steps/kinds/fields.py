@@ -1,5 +1,7 @@
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,23 @@ from pydantic import Field
 from grader.compare.cells import sheet_cells, table_cells
 from grader.compare.tables import profile_distances
 from grader.model.errors import CannotApply, Unreadable
-from grader.model.findings import Note
+from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
+from grader.model.report import Role
 from grader.model.table import Table
 from grader.steps.base import Answer, Context, Item, Match, Step
+from grader.steps.passages import is_on_topic, text_of
+from grader.steps.report_figures import READ_BY_OCR
+from grader.steps.report_parts import sections_in
+from grader.steps.stated_fields import counts_from_zero, listed_choices, stated_choice
 from grader_reference.separation import ranking
 
 Choice = tuple[int, ...]  # field numbers, from 1
+
+
+@lru_cache(maxsize=8)
+def _ranking(table: Table) -> list[int]:
+    return ranking(table.numbers, table.classes)
 
 
 class Fields(Step[Choice, Choice]):
@@ -41,7 +53,44 @@ class Fields(Step[Choice, Choice]):
         return tuple(sorted(set(map(int, numbers))))
 
     def search(self, item: Item, context: Context) -> Sequence[Answer[Choice]]:
-        return self._inferred(item, context)
+        """What the report says outranks what a later table shows, which is then checked."""
+        stated, kept = self._stated(item, context), self._inferred(item, context)
+        if not stated or stated[0].value is None:
+            return [answer for answer in kept if answer.value] or stated or kept
+        if kept and kept[0].value not in (None, stated[0].value):
+            facts = {"name": kept[0].where.file, "kept": list(kept[0].value or ())}
+            return [replace(stated[0], notes=(Note("table_keeps_others", facts),))]
+        return stated
+
+    def _stated(self, item: Item, context: Context) -> list[Answer[Choice]]:
+        """The choice in the report. A misreading would cost later marks, so it must be plain."""
+        report = context.work.report
+        if report is None or item.dataset is None:
+            return []
+        table: Table = context.reference(item.inputs[0])
+        likely = [table.position(field) + 1 for field in self.among or ()]
+        parts = [s for s in sections_in(context) if s.dataset == item.dataset.id]
+        blocks = [block for part in parts for block in part.blocks]
+        prose = [b for b in blocks if b.role in (Role.PARAGRAPH, Role.HEADING, Role.CAPTION)]
+        text = text_of(prose)
+        found = {
+            said.fields: report.locate(
+                next((b for b in prose if said.sentence[:25] in b.text), prose[0])
+            )
+            for said in stated_choice(text, table.names, likely, self.count)
+        }
+        for where, fields in listed_choices(item, context, table.names, likely, self.count):
+            found.setdefault(fields, where)
+        if len(found) == 1 and is_on_topic(context) and not counts_from_zero(text):
+            ((fields, where),) = found.items()
+            if fields[0] >= 1 and fields[-1] <= len(table.names):
+                is_scanned = any(b.scanned and b.page == where.page for b in report.blocks)
+                return [Answer(fields, where, READ_BY_OCR if is_scanned else None)]
+        passages = [b for b in prose if b.role is Role.PARAGRAPH]
+        if passages or found or not report.confident or not parts:
+            where = report.locate(passages[-1]) if passages else Location(report.path)
+            return [Answer(None, next(iter(found.values()), where), Note("fields_unclear"))]
+        return []
 
     def _inferred(self, item: Item, context: Context) -> list[Answer[Choice]]:
         """The fields that the student kept in a later table."""
@@ -85,7 +134,16 @@ class Fields(Step[Choice, Choice]):
         return Note("fields_unclear")
 
     def remarks(self, given: Choice, inputs: Sequence[Any]) -> Sequence[Note]:
-        return [Note("fields_chosen", {"fields": list(given)})]
+        table, order = inputs[0], _ranking(inputs[0])
+        if not all(1 <= number <= len(order) for number in given):
+            return ()
+        facts = {"fields": list(given), "names": [table.names[number - 1] for number in given]}
+        pool = {table.position(field) for field in self.among or ()}
+        among = [position for position in order if position in pool]
+        ranks = {"ranks": [order.index(number - 1) + 1 for number in given], "of": len(order)}
+        if all(number - 1 in pool for number in given) and len(among) < len(order):
+            ranks |= {"places": [among.index(n - 1) + 1 for n in given], "among": len(among)}
+        return [Note("fields_chosen", facts, ranks)]
 
     def adopt(self, given: Choice, expected: Choice, matched: bool) -> Choice:
         return given

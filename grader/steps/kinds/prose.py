@@ -1,6 +1,11 @@
+from collections.abc import Sequence
 from typing import Any, Literal
 
-from grader.steps.base import Step
+from grader.model.exhibits import Exhibit, Passage
+from grader.model.findings import Note
+from grader.model.handin import Sheet
+from grader.steps.base import Answer, Context, Item, Match, Step
+from grader.steps.passages import passage_for
 
 
 class Prose(Step[str, str]):
@@ -16,3 +21,21 @@ class Prose(Step[str, str]):
 
     def compute(self, *inputs: Any, **way: Any) -> str:
         return ""
+
+    def read(self, item: Item, sheet: Sheet, context: Context) -> str:
+        return sheet.text
+
+    def search(self, item: Item, context: Context) -> Sequence[Answer[str]]:
+        found = passage_for(item, context)
+        return [Answer(found.text or None, found.where, found.doubt)] if found else []
+
+    def match(self, given: str, expected: str) -> Match | None:
+        return None
+
+    def doubt(self, given: str, expected: str) -> Note | None:
+        return Note("for_a_person")
+
+    def contrast(
+        self, item: Item, given: str, expected: str
+    ) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
+        return [Passage(given)], []

@@ -13,9 +13,9 @@ from grader.model.errors import Unreadable
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.figures import Printed, figures_in_grid, printed
+from grader.readers.figures import Labelled, Printed, figures_in_grid, printed
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.figure_search import figures_for
+from grader.steps.figure_search import figures_for, why_not_missing
 
 Span = tuple[float, float]
 
@@ -56,11 +56,9 @@ class PercentageStep(Step[Percentage, Printed]):
         raise Unreadable(f"it should give one number, not {len(numbers)}")
 
     def search(self, item: Item, context: Context) -> Sequence[Answer[Printed]]:
-        return [
-            Answer(figure.number, figure.where, figure.doubt, digest=f"{figure.number.value:g}")
-            for figure in figures_for(item, context)
-            if 0 <= figure.number.value <= 100
-        ]
+        answers = list(map(_answer, figures_for(item, context)))
+        doubt = None if answers else why_not_missing(item, context)
+        return [Answer(None, *doubt)] if doubt else answers
 
     def match(self, given: Printed, expected: Percentage) -> Match | None:
         unit = "fraction" if _is_fraction(given) else "per cent"
@@ -112,6 +110,13 @@ class PercentageStep(Step[Percentage, Printed]):
         self, item: Item, given: Printed, expected: Percentage
     ) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
         return [Passage(given.text)], [Passage(f"{expected.typical:.2f}%")]
+
+
+def _answer(figure: Labelled) -> Answer[Printed]:
+    number = figure.number
+    if number.vague or not 0 <= number.value <= 100:
+        return Answer(None, figure.where, Note("figure_unclear", {"value": number.text}))
+    return Answer(number, figure.where, figure.doubt, digest=f"{number.value:g}")
 
 
 def _is_fraction(given: Printed) -> bool:
