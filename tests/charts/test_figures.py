@@ -3,8 +3,10 @@
 import io
 import shutil
 
+import docx
 import numpy as np
 import pytest
+from docx.shared import Cm
 from matplotlib.figure import Figure
 
 from support import require
@@ -118,6 +120,24 @@ def test_shapes_tell_whose_an_unnamed_figure_is(evaluator, counted):
     assert found["towns.histograms"].where[0].file == "Figure_2.png"
     assert finding(evaluator, {"towns.png": cells, "cells.png": towns}).verdict == "review"
     assert finding(evaluator, {"cells.png": cells}).verdict == "missing"
+
+
+def test_the_right_shapes_among_many_others_earn_nothing(evaluator, counted):
+    other = grid(invented(counted()))
+    files = {f"towns_{n}.png": other for n in range(3)} | {"towns.png": grid(counted())}
+    assert finding(evaluator, files).verdict == "review"
+
+
+def test_a_report_is_searched_by_section(evaluator, counted):
+    document = docx.Document()
+    for name, bins in (("Towns", 5), ("Cells", 10)):
+        document.add_heading(name)
+        document.add_picture(io.BytesIO(grid(counted(name.lower(), bins))), width=Cm(14))
+        document.add_paragraph("The classes differ most in the second field.")
+    document.save(report := io.BytesIO())
+    found = mark(evaluator, {"report.docx": report.getvalue()})
+    assert found["towns.histograms"].verdict == "correct"
+    assert found["cells.histograms"].mistakes == ("wrong_bin_count",)
 
 
 def test_a_figure_contradicts_a_table_only_if_it_was_measured(evaluator, counted):

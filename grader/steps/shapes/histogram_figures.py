@@ -19,6 +19,7 @@ from grader.steps.shapes.histogram_counts import EACH_CLASS, RANGES, Counts, Sam
 from grader.steps.shapes.histogram_fitting import Fits, Fitter, Measured, paired
 from grader.steps.shapes.histogram_labels import allowed_by_class, allowed_by_field, class_of
 
+MOST_SETS = 3  # times the histograms asked for: among more, some would fit by chance
 _USUAL_BINS = (10, 15, 20, 25, 30)
 _FINE_ENOUGH = 12  # a series' tallest bar, over its error
 _HAIRLINE = 0.05  # of the width of a plot
@@ -45,6 +46,7 @@ class Drawn:
 
     series: tuple[Measured, ...]
     complete: bool
+    datasets: int = 1  # that the figures may be of
     _outcomes: dict[tuple[Table, tuple[str, ...]], Outcome] = field(
         default_factory=dict, repr=False
     )
@@ -100,6 +102,8 @@ class _Judge:
     def outcome(self, spans: Sequence[str]) -> Outcome:
         fits = self.fits(spans)
         pairs = paired(fits)
+        if len(self.series) > MOST_SETS * self.wanted * self.drawn.datasets:
+            return Outcome(Verdict.REVIEW, Note("figure_crowded", {"count": len(self.series)}))
         if len(pairs) == self.wanted:
             used = tuple(self.series[row] for row in pairs.values())
             firsts = range(0, self.wanted, len(self.sample.labels))
@@ -121,8 +125,11 @@ class _Judge:
     def _unpaired(self, pairs: dict[int, int]) -> tuple[tuple[Measured | None, int], ...]:
         """What is left on each side. In every usual layout, the ends go together."""
         columns = [column for column in range(self.wanted) if column not in pairs]
-        rest: list[Measured | None] = [
-            one for row, one in enumerate(self.series) if row not in pairs.values() and one.heights
+        plain = [one for one in self._plain() if len(one.heights) <= 2 * self.sample.bins]
+        rest = [
+            one if one in plain else None
+            for row, one in enumerate(self.series)
+            if row not in pairs.values()
         ]
         ends = (0, -1) if len(columns) > 1 else (0,)
         return tuple((rest[end] if len(rest) > -end else None, columns[end]) for end in ends)
@@ -185,8 +192,11 @@ class _Judge:
         bins, pairs = best
         all_fit = len(pairs) == self.wanted and near <= self.wanted - 2
         if all_fit or (len(pairs) >= _MOST * self.wanted and near <= _FEW * self.wanted):
-            shown = tuple((self.series[row], column) for column, row in sorted(pairs.items()))
-            return _wrong("wrong_bin_count", shown, bins=[bins])
+            shown = [(self.series[row], column) for column, row in sorted(pairs.items())]
+            shown.sort(
+                key=lambda pair: abs(len(pair[0].heights) - bins)
+            )  # no empty bins at the ends
+            return _wrong("wrong_bin_count", tuple(shown), bins=[bins])
         # A tool that chooses its own bins chooses differently for each plot.
         excess = [one for one in self._plain() if _has_more_bins(one, self.sample.bins)]
         is_set = len(self.series) == self.wanted and near <= _FEW * self.wanted

@@ -77,7 +77,10 @@ class _Search:
         # Headings can mislead, but the shapes tell which dataset a figure is of.
         pool = [*own, *unnamed] if own else sources
         wider = _drawn(pool, sure) if len(pool) > len(own) else drawn
-        if wider.is_right(self.sample) and self._has_enough_for_all(wider):
+        if wider is not drawn:
+            wider.datasets += self._rivals_in(wider)
+        # A lone tall bar looks the same in any dataset, and must not count for two.
+        if wider.is_right(self.sample) and len(wider.series) >= wider.datasets * self.wanted:
             return self._credited(wider, pool)
         if not own:
             unexplained = unnamed if placed and not wider.is_right(self.sample) else sources
@@ -85,19 +88,18 @@ class _Search:
             return Answer(None, _place(unexplained), note) if unexplained else None
         if not drawn.series:
             return Answer(None, _place(own), Note("figure_unmeasured"))
-        if drawn.judged(self.sample, RANGES).mistake is None and (
-            any(drawn.share_that_fits(rival) == 1 for rival in self.rivals)
-            or _drawn(sources, sure).share_that_fits(self.sample)
-            == 1
-            > drawn.share_that_fits(self.sample)
-        ):
+        if drawn.judged(self.sample, RANGES).mistake:
+            return Answer(drawn, _place(own))
+        found_elsewhere = _drawn(sources, sure).share_that_fits(self.sample) == 1
+        is_foreign = drawn.share_that_fits(self.sample) < 0.5
+        if is_foreign and (found_elsewhere or self._rivals_in(drawn)):
             return Answer(None, _place(own), Note("figure_misplaced"))
-        return Answer(replace(drawn, complete=False) if unnamed else drawn, _place(own))
+        return Answer(
+            replace(drawn, complete=False) if unnamed or found_elsewhere else drawn, _place(own)
+        )
 
-    def _has_enough_for_all(self, drawn: Drawn) -> bool:
-        """A lone tall bar looks the same in any dataset, and must not count for two."""
-        present = sum(drawn.share_that_fits(rival) == 1 for rival in self.rivals)
-        return len(drawn.series) >= (1 + present) * self.wanted
+    def _rivals_in(self, drawn: Drawn) -> int:
+        return sum(drawn.share_that_fits(rival) == 1 for rival in self.rivals)
 
     def _credited(self, drawn: Drawn, sources: Sequence[Source]) -> Answer[Drawn]:
         outcome = drawn.judged(self.sample, RANGES)
