@@ -8,6 +8,7 @@ import xxhash
 
 from grader.model.findings import Note
 from grader.readers.figures import Labelled, Printed
+from grader.readers.report_figures import PASTED
 from grader.steps.base import Answer, Context, Item
 from grader.steps.shapes.figure_claims import Claim, claims, mentions_in, names_of, small_sheets
 from grader.steps.shapes.figure_names import Naming, naming_of
@@ -99,6 +100,11 @@ def answers_to(item: Item, context: Context) -> list[Answer[Stated]]:
 
     by_file = [_whole_part(group, expected) for group in _grouped(sure, by_table=False)]
     if whole := list(filter(None, by_file)):
+        # The second reading of pasted output stops a misread table from losing the mark.
+        pasted = _grouped(
+            (c for c in claimed if c.figure.doubt == PASTED and c.titled), by_table=True
+        )
+        whole += [group for group in pasted if _is_whole(group, expected)]
         return [_answer(group, expected) for group in whole]
     if _is_whole(sure, expected):
         return [_answer(sure, expected, Note("figures_scattered"))]
@@ -112,7 +118,7 @@ def answers_to(item: Item, context: Context) -> list[Answer[Stated]]:
     ]
     tables = _grouped(unsure, by_table=True)
     for groups in (
-        [] if is_titled else _grouped([c for c in claimed if not c.sure], by_table=True),
+        _grouped((c for c in claimed if not c.sure and (c.titled or not is_titled)), by_table=True),
         [[*sure, *table] for table in tables],
         [[*sure, *unsure]],
     ):

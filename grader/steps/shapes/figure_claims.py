@@ -6,17 +6,16 @@ decide, the nearest first. A claim that nothing confirms can earn the mark but n
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
-from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.model.report import Block, Report, Role
 from grader.readers.figure_tables import figures_in_table
 from grader.readers.figures import Labelled, printed
-from grader.readers.printouts import IN_PROSE, figures_in_text
-from grader.readers.statements import statements
+from grader.readers.printouts import figures_in_text
+from grader.readers.report_figures import blocks_in_context as blocks_in_context
+from grader.readers.report_figures import figures_in_report, figures_pasted
 from grader.steps.base import Context, Item
 from grader.steps.shapes.figure_names import naming_of
 from grader.steps.shapes.figure_set import Figures
@@ -157,39 +156,9 @@ def figures_in_sheet(sheet: Sheet, categories: Set[float]) -> list[Labelled]:
     return list(figures_in_table(sheet.grid, sheet.location, names_of(sheet), categories))
 
 
-def blocks_in_context(report: Report) -> Iterator[tuple[Block, list[str]]]:
-    """Each block of text or table, with its caption and the headings over it, nearest first."""
-    headings: dict[int, str] = {}
-    for block in report.blocks:
-        if block.role is Role.HEADING:
-            headings = {level: text for level, text in headings.items() if level < block.level}
-            headings[block.level] = block.text
-        elif not block.is_figure:
-            caption = report.caption_of(block) if block.role is Role.TABLE else None
-            yield block, [*([caption.text] if caption else []), *reversed(headings.values())]
-
-
 def _everything(context: Context, categories: Set[float]) -> Iterator[Labelled]:
     for sheet in small_sheets(context):
         yield from figures_in_sheet(sheet, categories)
     if report := context.work.report:
-        for block, titles in blocks_in_context(report):
-            for figure in _figures_in_block(report, block, titles, categories):
-                yield replace(figure, doubt=Note("figures_scanned")) if block.scanned else figure
-
-
-def _figures_in_block(
-    report: Report, block: Block, titles: Sequence[str], categories: Set[float]
-) -> Iterator[Labelled]:
-    where = report.locate(block)
-    if block.role is Role.TABLE:
-        grid = [[cell.text for cell in row] for row in block.rows]
-        places = [[report.locate(block, cell.box) for cell in row] for row in block.rows]
-        yield from figures_in_table(grid, where, titles, categories, places)
-    elif block.role is Role.LISTING:
-        yield from figures_in_text(block.text, where, titles, categories)
-    else:
-        for sentence in re.split(r"(?<=[.!?])\s+(?=[A-Z])", " ".join(block.text.split())):
-            for each in statements(sentence):
-                context = (sentence, *titles)
-                yield Labelled(each.number, (each.label,), context, where, str(where), IN_PROSE)
+        yield from figures_in_report(report, categories)
+        yield from figures_pasted(report, categories, mentions_in(context).of)
