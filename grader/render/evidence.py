@@ -62,7 +62,7 @@ def field_facts(table: Table, position: int, bins: int) -> FieldFacts:
     by_class = pd.Series(values).groupby(table.classes.to_numpy())
     edges = equal_edges(values, bins)
     shares = pd.DataFrame(
-        {label: count(rows.to_numpy(np.float64), edges) / len(rows) for label, rows in by_class}
+        {label: count(np.asarray(rows, np.float64), edges) / len(rows) for label, rows in by_class}
     )
     telling = int(np.ptp(shares.to_numpy(), axis=1).argmax())
     return FieldFacts(

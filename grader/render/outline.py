@@ -180,10 +180,10 @@ def _names(findings: list[Finding], wording: Wording) -> tuple[str, ...]:
 
 
 def _score(findings: list[Finding]) -> str:
-    out_of = marks(add_marks(finding.out_of for finding in findings))
+    out_of = add_marks(finding.out_of for finding in findings)
     if any(finding.marks is None for finding in findings):
-        return f"?/{out_of}"
-    return f"{marks(add_marks(finding.marks or 0 for finding in findings))}/{out_of}"
+        return f"worth {marks(out_of)}"
+    return f"{marks(add_marks(finding.marks or 0 for finding in findings))}/{marks(out_of)}"
 
 
 def _place(place: Location) -> str:
