@@ -249,3 +249,13 @@ def test_an_instructors_own_kind(tmp_path):
     evaluator = Evaluator(load(tmp_path))
     assert mark(evaluator, {"a.txt": "CV = 6.24%"})["wine.variation"].verdict == "correct"
     assert mark(evaluator, {"a.txt": "CV = 16.01"})["wine.variation"].mistakes == ("upside_down",)
+
+
+@pytest.mark.parametrize("evaluator", [wine, numbered])
+def test_a_form_that_was_not_filled_in_is_missing(evaluator):
+    items, reference = evaluator().assignment.marked, evaluator().reference
+    forms = {
+        f"{item.stem}.csv": item.step.blank(item, reference(item.id)).to_csv(index=False)
+        for item in items
+    }
+    assert {finding.verdict for finding in mark(evaluator(), forms).values()} == {"missing"}

@@ -11,7 +11,7 @@ from grader.model.errors import Unreadable
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.figures import Printed
+from grader.readers.figures import Printed, printed
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.shapes.figure_agreement import Agreement, Precision
 from grader.steps.shapes.figure_answers import Placing, Stated, answers_to
@@ -47,7 +47,16 @@ class FiguresStep(Step[Figures, Stated]):
         return Stated(tuple(found))
 
     def search(self, item: Item, context: Context) -> Sequence[Answer[Stated]]:
-        return answers_to(item, context) or self._unlabelled(item, context)
+        expected: Figures = context.reference(item.id)
+        labels = {"", "name", "value", *expected.rows, *expected.columns}
+        unfilled = [
+            sheet.path
+            for sheet in context.work.sheets
+            if sheet.grid and all(cell in labels for row in sheet.grid for cell in row)
+            if not any(printed(cell) for row in sheet.grid[1:] for cell in row[1:])
+        ]
+        answers = [each for each in answers_to(item, context) if each.where.file not in unfilled]
+        return answers or self._unlabelled(item, context)
 
     def _unlabelled(self, item: Item, context: Context) -> list[Answer[Stated]]:
         """Right figures under words that we do not know are not missing: a person should look."""
@@ -172,6 +181,13 @@ class FiguresStep(Step[Figures, Stated]):
     def write(self, item: Item, value: Figures) -> pd.DataFrame:
         header, *rows = self._table(value, digits=7)
         return pd.DataFrame(rows, columns=list(header))
+
+    def blank(self, item: Item, value: Figures) -> pd.DataFrame | None:
+        """A kind whose row names give the answer away returns None instead."""
+        columns = ["name", *(value.columns or ["value"])]
+        return pd.DataFrame(
+            [[row] + [""] * (len(columns) - 1) for row in value.rows], None, columns
+        )
 
     def exhibit(self, item: Item, value: Figures) -> Sequence[Exhibit]:
         table = self._table(value, digits=self.digits + 1)
