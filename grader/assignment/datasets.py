@@ -22,7 +22,12 @@ def load_table(folder: Path, name: str, dataset: DatasetSpec) -> Table:
     else:
         raise Invalid(key, None, "give either `file` or `sklearn`.")
     if dataset.columns is not None:
-        frame.columns = pd.Index(_column_names(folder, key, dataset.columns, frame.shape[1]))
+        names = column_names(folder, dataset.columns)
+        if len(names) != frame.shape[1]:
+            raise Invalid(
+                f"{key}.columns", None, f"{len(names)} names for {frame.shape[1]} columns."
+            )
+        frame.columns = pd.Index(names)
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise Invalid(key, None, f"two columns are called {twice!r}. Rename one, or set `columns`.")
@@ -49,13 +54,11 @@ def read_frame(path: Path, key: str, dataset: DatasetSpec) -> pd.DataFrame:
     return sheet.frame.set_axis([name or f"field {n + 1}" for n, name in enumerate(header)], axis=1)
 
 
-def _column_names(folder: Path, key: str, columns: list[str] | str, width: int) -> list[str]:
-    if isinstance(columns, str):
-        lines = (folder / columns).read_text(encoding="utf-8-sig").splitlines()
-        columns = [line.strip() for line in lines if line.strip()]
-    if len(columns) != width:
-        raise Invalid(f"{key}.columns", None, f"{len(columns)} names for {width} columns.")
-    return columns
+def column_names(folder: Path, columns: list[str] | str) -> list[str]:
+    if isinstance(columns, list):
+        return columns
+    lines = (folder / columns).read_text(encoding="utf-8-sig").splitlines()
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _shipped(name: str) -> pd.DataFrame:

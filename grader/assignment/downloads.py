@@ -37,7 +37,8 @@ def download_absent(folder: Path, datasets: Iterable[DatasetSpec]) -> None:
     absent = {folder / d.file: d for d in datasets if d.file and not (folder / d.file).is_file()}
     cause = ""
     for target, dataset in list(absent.items()):
-        if dataset.url:
+        # An assignment from elsewhere must not be able to put files outside its own folder.
+        if dataset.url and target.resolve().is_relative_to(folder.resolve()):
             try:
                 _download(dataset, target)
             except (OSError, ValueError) as error:

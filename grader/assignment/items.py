@@ -10,8 +10,8 @@ from grader.steps.base import ENGINE_MISTAKES, Dataset, Item, Step
 from grader.steps.registry import kind_names, load_kind
 
 
-def expand(spec: Spec, datasets: Mapping[str, Dataset], folder: Path | None) -> tuple[Item, ...]:
-    """`folder` is where the assignment's own kinds are, if they may be run."""
+def expand(spec: Spec, datasets: Mapping[str, Dataset], folder: Path) -> tuple[Item, ...]:
+    """`folder` is where the assignment's own kinds are."""
     step_ids = [str(values.get("id", "")) for values in spec.steps]
     _check_overrides(spec, step_ids)
     items: dict[str, Item] = {}

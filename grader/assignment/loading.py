@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from grader import __version__
 from grader.assignment.complaints import Invalid, validated
 from grader.assignment.datasets import load_table
 from grader.assignment.downloads import download_absent
@@ -15,6 +16,7 @@ from grader.assignment.fingerprint import fingerprint
 from grader.assignment.items import expand
 from grader.assignment.source import read_values
 from grader.assignment.spec import FORMAT, Spec
+from grader.assignment.trust import permit_code
 from grader.assignment.variants import variant_of
 from grader.model.errors import CannotApply, GraderError
 from grader.model.table import Table
@@ -66,17 +68,23 @@ class Assignment:
         return replace(self, tables=tables, student=student_id)
 
 
-def load(folder: Path, *, run_code: bool = True) -> Assignment:
-    """With `run_code`, step kinds in the folder's `kinds/` are run."""
+def load(folder: Path, *, run_code: bool | None = None) -> Assignment:
+    """The folder's own step kinds are Python, which `run_code` allows to run.
+
+    A kit's code needs True. For any other folder, None (an instructor's command) runs it, and
+    False (a student's) runs only code that this user has run before.
+    """
     spec = parse(read_values(folder))
+    permit_code(folder, is_kit=spec.kit is not None, run_code=run_code)
     datasets = {
         name: Dataset(name, dataset.title or name, tuple(dataset.aliases), dataset.credit)
         for name, dataset in spec.datasets.items()
     }
-    items = expand(spec, datasets, folder if run_code else None)
+    items = expand(spec, datasets, folder)
     download_absent(folder, spec.datasets.values())
     tables = {name: load_table(folder, name, dataset) for name, dataset in spec.datasets.items()}
-    assignment = Assignment(folder, spec, datasets, tables, items, fingerprint(folder))
+    student = spec.kit.student if spec.kit else None
+    assignment = Assignment(folder, spec, datasets, tables, items, fingerprint(folder), student)
     assignment.for_student("")  # a variant that cannot be drawn fails now
     return assignment
 
@@ -84,6 +92,11 @@ def load(folder: Path, *, run_code: bool = True) -> Assignment:
 def parse(values: Mapping[str, Any]) -> Spec:
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise GraderError(f"This needs a newer grader (it is format {version}): upgrade grader.")
+    kit = values.get("kit")
+    if isinstance(kit, dict) and _release(str(kit.get("grader"))) > _release(__version__):
+        raise GraderError(
+            f"This kit needs grader {kit['grader']} or later, and you have {__version__}: upgrade."
+        )
     spec = validated(Spec, values)
     for name in spec.datasets:
         if name == "report" or not re.fullmatch(r"\w[\w-]*", name):
@@ -94,3 +107,7 @@ def parse(values: Mapping[str, Any]) -> Spec:
                 f"datasets.{name}.variant", None, f"add {example} at the top of the file."
             )
     return spec
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d{1,9}", version)[:2]]

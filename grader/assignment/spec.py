@@ -80,6 +80,17 @@ class ReportSpec(Settings):
     """Text that replaces a paragraph of the model answer, by item id."""
 
 
+class KitSpec(Settings):
+    """What `grader kit` records in the copy that students get."""
+
+    grader: str
+    """The version that wrote it."""
+    hidden_marks: float = 0
+    """The marks for the steps that were left out."""
+    student: str | None = None
+    """Whose data it holds, where each student has their own."""
+
+
 class Spec(Settings):
     """An assignment."""
 
@@ -94,7 +105,7 @@ class Spec(Settings):
     follow_through: float = Field(default=1, ge=0, le=1)
     """The share of its marks that an answer earns if it is right given an earlier wrong one."""
     hints: Hints = Hints.EVERYTHING
-    """How much released feedback gives away."""
+    """How much feedback gives away. If it is not set, kits and Gradescope use "mistakes"."""
     variant_secret: str | None = Field(default=None, min_length=12)
     """Random text from which, with a student's id, their variant is drawn. Keep it private."""
     datasets: dict[str, DatasetSpec] = Field(min_length=1)
@@ -105,3 +116,5 @@ class Spec(Settings):
     """The report's rules and layout."""
     deadline: Deadline | None = None
     """The deadline and late penalties."""
+    kit: KitSpec | None = None
+    """Written by `grader kit`, in the students' copy only."""

@@ -1,23 +1,35 @@
 """The files of a hand-in, written from step values."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from grader.engine.evaluator import Evaluator
 from grader.steps.base import Item
 
+if TYPE_CHECKING:
+    from grader.engine.evaluator import Evaluator
 
-def answer_files(evaluator: Evaluator) -> dict[str, str]:
+
+def answer_files(evaluator: "Evaluator") -> dict[str, str]:
     """Every file that the model answer hands in, by name."""
     return files_for((item, evaluator.reference(item.id)) for item in evaluator.assignment.marked)
 
 
+def blank_files(evaluator: "Evaluator") -> dict[str, str]:
+    """The answer tables that a kit hands out to be filled in."""
+    items = evaluator.assignment.marked
+    return _files((item, item.step.blank(item, evaluator.reference(item.id))) for item in items)
+
+
 def files_for(values: Iterable[tuple[Item, Any]]) -> dict[str, str]:
+    return _files((item, item.step.write(item, value)) for item, value in values)
+
+
+def _files(contents: Iterable[tuple[Item, pd.DataFrame | str | None]]) -> dict[str, str]:
     parts: dict[str, list[pd.DataFrame | str]] = {}
-    for item, value in values:
-        if (written := item.step.write(item, value)) is not None:
+    for item, written in contents:
+        if written is not None:
             parts.setdefault(item.stem, []).append(written)
     files = {}
     for stem, pieces in parts.items():

@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 from cachetools import LRUCache
 
 from grader.assignment.loading import Assignment
+from grader.engine.answer_files import blank_files
 from grader.engine.marking import Marking
 from grader.engine.naming import Names
 from grader.engine.other_variants import flag_other_variants
 from grader.engine.replay import Basis, Failed, Replays
 from grader.model.errors import CannotApply, GraderError
 from grader.model.findings import Correction, Finding, Note, Result, Verdict
-from grader.model.handin import HandIn
+from grader.model.handin import File, HandIn
 from grader.readers.work import read_work
 from grader.steps.report_parts import is_about
 
@@ -69,13 +71,30 @@ class Evaluator:
         classmates: Iterable[str] = (),
     ) -> Result:
         """`classmates` are the ids whose variants an unexplained answer is also tried against."""
-        names = {name: dataset.names for name, dataset in self.assignment.datasets.items()}
-        work = read_work(hand_in, partial(is_about, names=names))
-        marking = Marking(self.for_student(hand_in.id), work, corrections or {})
+        marking = self.marking(hand_in, corrections)
         result = marking.result()
-        if not self.assignment.has_variants:
-            return result
-        return flag_other_variants(result, marking.unexplained, self._unchecked, classmates)
+        if self.assignment.has_variants:
+            result = flag_other_variants(result, marking.unexplained, self._unchecked, classmates)
+        if (kit := self.assignment.spec.kit) and kit.hidden_marks:
+            hidden = Note("hidden_items", {"marks": kit.hidden_marks})
+            result = replace(result, notes=(*result.notes, hidden))
+        return result
+
+    def marking(
+        self, hand_in: HandIn, corrections: Mapping[str, Correction] | None = None
+    ) -> Marking:
+        names = {name: dataset.names for name, dataset in self.assignment.datasets.items()}
+        filled = tuple(file for file in hand_in.files if not self.is_blank(file))
+        work = read_work(replace(hand_in, files=filled), partial(is_about, names=names))
+        return Marking(self.for_student(hand_in.id), work, corrections or {})
+
+    def is_blank(self, file: File) -> bool:
+        """Whether this is one of a kit's answer tables, not yet filled in."""
+        return len(file.data) < 100_000 and b"".join(file.data.split()) in self._blanks
+
+    @cached_property
+    def _blanks(self) -> set[bytes]:
+        return {b"".join(text.encode().split()) for text in blank_files(self).values()}
 
     def all_for_review(self, student_id: str, note: Note) -> Result:
         """The result for a hand-in that could not be marked at all."""

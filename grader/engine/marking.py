@@ -39,7 +39,7 @@ class Marking:
         self._assignment, self._replays = evaluator.assignment, evaluator.replays
         self._replays.next_student()
         self._lineage = Lineage(self._replays, evaluator.sources)
-        self._answers: dict[str, list[Answer[Any]]] = {}
+        self.answers: dict[str, list[Answer[Any]]] = {}
         self._filing = Filing(
             [item for item in self._assignment.marked if item.step.filed],
             evaluator.names,
@@ -144,9 +144,9 @@ class Marking:
     # Finding answers
 
     def _answers_to(self, item: Item) -> list[Answer[Any]]:
-        if item.id not in self._answers:
-            self._answers[item.id] = self._find(item) or self._unread(item)
-        return self._answers[item.id]
+        if item.id not in self.answers:
+            self.answers[item.id] = self._find(item) or self._unread(item)
+        return self.answers[item.id]
 
     def _find(self, item: Item) -> list[Answer[Any]]:
         fix = self._corrections.get(item.id, Correction())

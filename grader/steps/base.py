@@ -280,6 +280,14 @@ class Step(BaseModel, Generic[Value, Given]):
         """The model answer's file. Frames of items that share a stem are joined in one file."""
         return None
 
+    def blank(self, item: Item, value: Value) -> pd.DataFrame | None:
+        """The file with its labels but no answers, for the kit. It must give nothing away."""
+        return None
+
+    def show(self, item: Item, given: Given) -> Sequence[Exhibit]:
+        """The student's own answer in their report, where their file as it stands will not do."""
+        return ()
+
     def exhibit(self, item: Item, value: Value) -> Sequence[Exhibit]:
         """The value as the model answer shows it."""
         return ()
