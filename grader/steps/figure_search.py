@@ -54,6 +54,9 @@ def figures_for(item: Item, context: Context) -> list[Labelled]:
     if not in_files and all(figure.doubt for figure in found):
         pictures = _placed(item, context, "pictures", lambda _: report.in_pictures)
         found = _share_out(item, [*tables, *pictures], context, _by_order) or found
+    if not in_files and not found:
+        pictures = _placed(item, context, "charts", lambda _: report.in_any_picture)
+        found = _share_out(item, [*tables, *pictures], context, _by_order)
     return [*in_files, *found]
 
 
@@ -77,12 +80,9 @@ def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | Non
         ):
             return one.figure.where, Note("figure_unlabelled")
     for table in _grouped(tables, lambda one: one.figure.table):
-        # Where one dataset has more than its share, the table's labels were probably misread.
-        shares = Counter(one.dataset for one in table if one.version)
-        if (
-            max(shares.values(), default=0) > len(item.step.versions)
-            and len(set(shares.values())) > 1
-        ):
+        # Where some labels have more than their share of figures, they were probably misread.
+        shares = Counter((one.dataset, one.version) for one in table if one.version)
+        if max(shares.values(), default=0) > shares[dataset, item.version] + 1:
             return table[0].figure.where, Note("figure_unlabelled")
     if report.in_pictures:
         return report.in_pictures[0].where, Note("picture_unread")
@@ -150,11 +150,12 @@ def _paired(row: list[_Placed], versions: Iterable[str]) -> list[_Placed]:
     paired = []
     for pair in zip(row[::2], row[1::2], strict=True) if len(row) in (2, 4) else ():
         spare = [version for version in versions if version not in {p.version for p in pair}]
+        if all(one.version for one in pair):
+            paired += pair
+            continue
         for one in pair:
-            if one.version is None:
-                figure = replace(one.figure, doubt=one.figure.doubt or _LABEL_UNCLEAR)
-                one = _Placed(figure, one.dataset, spare.pop(0))
-            paired.append(one)
+            figure = replace(one.figure, doubt=one.figure.doubt or _LABEL_UNCLEAR)
+            paired.append(_Placed(figure, one.dataset, one.version or spare.pop(0)))
     return paired or row
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
 from grader.model.findings import Note
 from grader.model.report import Block, Report, Role
@@ -27,6 +28,7 @@ class ReportFigures:
         self._versions = {item.version: with_synonyms(item.version) for item in context.items}
         self._versions.pop("", None)
         self._owners = {b: s.dataset for s in sections_in(context) for b in s.blocks}
+        self._readings = count()
         self.unread: list[Block] = []  # pictures that may be of a table, which OCR did not make out
 
     @classmethod
@@ -47,31 +49,33 @@ class ReportFigures:
 
     @cached_property
     def in_pictures(self) -> list[Labelled]:
-        """Figures in screenshots. Pictures that are not in a dataset's section come first."""
-        from grader.readers.report.ocr import read_picture
-
-        pictures = [block for block in self.report.blocks if block.is_figure]
-        pictures.sort(key=lambda picture: not self._may_be_table(picture))
+        """Figures in the pictures that, by their place or caption, may be screenshots."""
         found: list[Labelled] = []
-        for count, picture in enumerate(pictures):
-            is_likely = self._may_be_table(picture)
-            is_new = not picture.text and picture.page not in self._scanned_pages
-            blocks = None
-            if is_new and count < _MOST_PICTURES and (is_likely or not found):
-                blocks = read_picture(self.report, picture)
-            figures = self._in_picture(picture, blocks or [])
-            if is_likely and not figures:
+        for picture in filter(self._may_be_table, self._pictures):
+            if not (figures := self._in_picture(picture)):
                 self.unread.append(picture)
             found += figures
         return found
 
     @cached_property
-    def _scanned_pages(self) -> set[int | None]:
-        return {block.page for block in self.report.blocks if block.scanned}
+    def in_any_picture(self) -> list[Labelled]:
+        """Those, and any in the pictures that are more likely to be charts."""
+        others = [picture for picture in self._pictures if not self._may_be_table(picture)]
+        found = [*self.in_pictures, *(f for picture in others for f in self._in_picture(picture))]
+        return sorted(found, key=lambda figure: figure.where.page or 0)
 
-    def _in_picture(self, picture: Block, blocks: list[Block]) -> list[Labelled]:
+    @cached_property
+    def _pictures(self) -> list[Block]:
+        scans = {block.page for block in self.report.blocks if block.scanned}
+        return [b for b in self.report.blocks if b.is_figure and b.page not in scans]
+
+    def _in_picture(self, picture: Block) -> list[Labelled]:
         """The picture's contents take its place, so that they have its caption and heading."""
-        at = self.report.position(picture)
+        from grader.readers.report.ocr import read_picture
+
+        if picture.text or next(self._readings) >= _MOST_PICTURES:
+            return []
+        at, blocks = self.report.position(picture), read_picture(self.report, picture) or []
         blocks = [replace(block, level=block.level + 100) for block in blocks]
         self._owners |= dict.fromkeys(blocks, self._owners.get(picture))
         around = self.report.blocks

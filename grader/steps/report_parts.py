@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from grader.model.report import Block, Report, Role
 from grader.steps.base import Context
@@ -76,7 +77,24 @@ def sections(report: Report, names: Names) -> list[Section]:
             if dataset not in (None, current.dataset):
                 found.append(Section(dataset, blocks=_take_page(current, block)))
         found[-1].blocks.append(block)
+    for before, section in pairwise(found):
+        _take_floats(before, section)
     return [section for section in found if section.blocks]
+
+
+def _take_floats(before: Section, section: Section) -> None:
+    """LaTeX floats a figure to the top of its page, above the heading that it belongs under."""
+    if not section.dataset or section.level == _UNHEADED:
+        return
+    page = section.blocks[0].page
+    top = [block for block in before.blocks if page and block.page == page]
+    is_float = any(b.is_figure for b in top) and all(
+        b.is_figure or b.role is Role.CAPTION for b in top
+    )
+    has_own = any(block.is_figure and block.page == page for block in section.blocks)
+    is_spare = not before.dataset or any(b.is_figure for b in before.blocks[: -len(top)])
+    if is_float and is_spare and not has_own:
+        before.blocks, section.blocks = before.blocks[: -len(top)], [*top, *section.blocks]
 
 
 def _labelled_as(report: Report, block: Block, names: Names) -> str | None:

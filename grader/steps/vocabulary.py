@@ -32,6 +32,7 @@ SYNONYMS: Mapping[str, tuple[str, ...]] = {
     "original": (
         *("orig", "raw", "unchanged", "unmodified", "before", "as is", "untouched", "unprocessed"),
         *(f"{no} {word}" for no in NEGATIONS for word in _SCALED),
+        *(f"normalisation {no}" for no in ("without", "off", "none", "false")),
     ),
     "twoclass": ("2 class", "two classes", "2 classes", "binary", "binarised"),
     "reduced": (

@@ -72,11 +72,15 @@ def find_report(
 def read_report(file: File) -> Report:
     """A PDF or Word file, on pages. It is remembered, so feedback does not lay it out again."""
     report = _structure(file)
-    if not report.from_word:
-        return report
-    from grader.readers.report.placing import placed
+    if report.from_word:
+        from grader.readers.report.placing import placed
 
-    return placed(report, file.data)
+        return placed(report, file.data)
+    if not report.confident:
+        from grader.readers.report.pdf import read_pdf
+
+        return read_pdf(file.path, file.data, ocr=True)
+    return report
 
 
 @cached(LRUCache(3), key=lambda file: (file.path, file.digest))

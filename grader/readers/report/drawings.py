@@ -1,7 +1,8 @@
 """Find the vector graphics on a page, and the text that belongs to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def find_drawings(
     large = [box for box in shapes if min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST]
     charts = [box for box in large if not _is_frame(box, page, spans, is_body)]
     tables = [box for box in set(large) - set(charts) if area(box) < page.width * page.height / 2]
+    tables += _between_rules(shapes, charts, spans)
     body = [span for span in spans if is_body(span)]
     drawings = _merged([Drawing(box) for box in charts], body)
     loose = [span for span in spans if not is_body(span)]
@@ -55,6 +57,9 @@ def find_drawings(
             loose = [span for span in loose if span not in near]
             marks = list(set(marks) - set(close))
         drawings = _merged(drawings, body)
+    for drawing in drawings:
+        within = (span for span in body if is_inside(span.box, drawing.box))
+        drawing.labels += [span for span in within if len(span.text) < 12]
     strays = [box for box in marks if box[3] - box[1] > 2 * _CELL and box[2] - box[0] > 3 * _CELL]
     return drawings, sum(not any(is_inside(s.box, box) for s in spans) for box in strays)
 
@@ -62,9 +67,9 @@ def find_drawings(
 def _shapes(page: PageContent) -> list[Box]:
     """The boxes of connected marks. Edges count as marks, so a tinted page is no mark."""
     grey = page.backdrop.astype(np.int16)
-    edges = np.zeros(grey.shape, bool)
-    edges[1:] = np.abs(np.diff(grey, axis=0)) > 8
-    edges[:, 1:] |= np.abs(np.diff(grey, axis=1)) > 8
+    edges, least = np.zeros(grey.shape, bool), 40 if page.scanned else 8
+    edges[1:] = np.abs(np.diff(grey, axis=0)) > least
+    edges[:, 1:] |= np.abs(np.diff(grey, axis=1)) > least
     edges[-2:] = edges[:, -2:] = False
     for left, top, right, bottom in page.pictures:
         if area((left, top, right, bottom)) < 0.8 * page.width * page.height or page.scanned:
@@ -102,11 +107,25 @@ def _is_frame(
     return is_even or sum(has_word(row.text) for row in rows) > 0.6 * len(rows)
 
 
+def _between_rules(shapes: list[Box], charts: list[Box], spans: list[Line]) -> Iterator[Box]:
+    """Text between two equal rules, with no chart there, is a table however near to one it is."""
+    rules: dict[tuple[float, float], list[Box]] = {}
+    for box in shapes:
+        if box[3] - box[1] <= 2 * _CELL and box[2] - box[0] > 2 * _SMALLEST:
+            rules.setdefault((box[0], box[2]), []).append(box)
+    for equal in rules.values():
+        for pair in pairwise(sorted(equal, key=lambda box: box[1])):
+            both = enclosing(pair)
+            is_clear = not any(area(overlap(both, chart)) for chart in charts)
+            if is_clear and sum(is_inside(span.box, both) for span in spans) >= 2:
+                yield both
+
+
 def _belongs(box: Box, drawing: Box, size: float, tables: list[Box]) -> bool:
+    if any(is_inside(box, table) and not is_inside(drawing, table) for table in tables):
+        return False
     if is_inside(box, drawing):
         return True
-    if any(is_inside(box, table) for table in tables):
-        return False
     is_rule = not size and box[3] - box[1] <= 2 * _CELL and not drawing[0] - 9 <= box[0]
     return not is_rule and distance(box, drawing) <= max(_REACH, 2.2 * size)
 
@@ -117,9 +136,9 @@ def _merged(drawings: list[Drawing], body: list[Line]) -> list[Drawing]:
     for drawing in sorted(drawings, key=lambda drawing: (drawing.box[1], drawing.box[0])):
         for other in merged:
             both = enclosing([drawing.box, other.box])
-            if is_inside(drawing.box, other.box) or (
+            if area(overlap(drawing.box, other.box)) or (
                 distance(drawing.box, other.box) <= _REACH
-                and not any(is_inside(span.box, both) for span in body)
+                and not any(is_inside(span.box, both) for span in body if len(span.text) > 3)
             ):
                 other.box = both
                 other.labels += drawing.labels

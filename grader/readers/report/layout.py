@@ -48,7 +48,8 @@ def _page_blocks(page: PageContent, lines: list[Line], style: BodyStyle) -> Iter
     figures = [Block(Role.PICTURE, box=box) for box in _whole_pictures(page)]
     for drawing in drawings:
         ordered = sorted(drawing.labels, key=lambda label: (round(label.box[1]), label.box[0]))
-        figures.append(Block(Role.DRAWING, "\n".join(s.text for s in ordered), box=drawing.box))
+        role = Role.PICTURE if page.scanned else Role.DRAWING
+        figures.append(Block(role, "\n".join(label.text for label in ordered), box=drawing.box))
     spans = [span for span in spans if span.words[0] not in labels]
     for column in _columns(page, spans, figures):
         found, at = list(column.figures), 0

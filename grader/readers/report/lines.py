@@ -1,5 +1,6 @@
 """Words on a page, and the lines that they form."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from grader.model.report import Box, enclosing
 from grader.readers.report.text import has_word
 
 WIDE_GAP = 0.85  # in font sizes: wider than a space, even a stretched one
+_SMALL_WORDS = {"the", "a", "of", "to", "in", "is", "are", "that", "for", "with", "which", "I"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Line:
         """The parts that wide gaps separate."""
         gaps = [after.box[0] - before.box[2] for before, after in pairwise(self.words)]
         # A justified line may have wide spaces, but then all of them are as wide.
-        space = min(gaps) * 1.7 if self.is_prose and min(gaps) < 1.5 * self.size else 0
+        is_sentence = self.is_prose and any(word.text in _SMALL_WORDS for word in self.words)
+        space = min(gaps) * 1.7 if is_sentence and min(gaps) < 1.5 * self.size else 0
         return self.split([gap > max(WIDE_GAP * self.size, space) for gap in gaps])
 
     def split(self, breaks: Sequence[bool]) -> list["Line"]:
@@ -83,6 +86,16 @@ class PageContent:
 
     def patch(self, box: Box) -> NDArray[np.uint8]:
         return self.backdrop[pixels(box)]
+
+    def take_reading(self, words: list[Word]) -> None:
+        """Add the words that OCR read on a scan, and wipe them so that only its figures remain."""
+        for word in words:
+            left, top, right, bottom = word.box
+            if (patch := self.patch((left - 1, top - 1, right + 1, bottom + 1))).size:
+                patch[:] = np.percentile(patch, 85 if np.median(patch) > 128 else 15)
+        self.words += words
+        if words:
+            self.pictures = []
 
     def is_ruled(self, box: Box, *, upright: bool) -> bool:
         """Whether a rule, or the edge of a shaded cell, runs right across the box."""
@@ -148,7 +161,8 @@ def _joined(pieces: list[Word]) -> tuple[Word, ...]:
         gap = piece.box[0] - last.box[2]
         if piece.text == last.text and abs(piece.box[0] - last.box[0]) < 0.08 * piece.size:
             continue  # printed twice, to look bold
-        if gap > 0.12 * piece.size or gap < -0.5 * piece.size:
+        is_tabbed = last.text[-3:].isalpha() and re.match(r"\d+[.,]\d", piece.text)
+        if gap > 0.12 * piece.size or gap < -0.5 * piece.size or is_tabbed:
             words.append(piece)
         elif not (piece.size < 0.85 * last.size and piece.baseline < last.baseline - 1):
             # Raised footnote marks are left out, or 84.6 and note 1 would read as 84.61.

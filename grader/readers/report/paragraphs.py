@@ -53,7 +53,7 @@ class BodyStyle:
         at_margin = any(round(span.box[0]) + shift in self.margins for shift in (-1, 0, 1))
         if at_margin:
             return has_word(span.text) or span.text.endswith(".") or span.size > 1.1 * self.size
-        is_heading = span.size > 1.1 * self.size and span.words[0].bold and has_word(span.text)
+        is_heading = span.size >= 0.95 * self.size and has_word(span.text)
         numbered = any(0 < span.box[0] - margin < 3.5 * span.size for margin in self.margins)
         return span.is_prose or (is_heading and numbered)
 

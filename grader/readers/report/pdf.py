@@ -7,11 +7,14 @@ from grader.model.errors import Unreadable
 from grader.model.report import Page, Report
 from grader.readers.report.layout import arrange
 from grader.readers.report.lines import PageContent
+from grader.readers.report.ocr import read_scans
 from grader.readers.report.pdf_pages import read_page
 
 
-def read_pdf(path: str, data: bytes) -> Report:
+def read_pdf(path: str, data: bytes, *, ocr: bool = False) -> Report:
     pages = read_pages(data)
+    if ocr:
+        read_scans(data, pages)
     blocks = tuple(arrange(pages))
     doubts = (f"page {at} {page.doubt}" for at, page in enumerate(pages, 1) if page.doubt)
     sizes = tuple(Page(page.width, page.height) for page in pages)

@@ -70,7 +70,8 @@ def read_page(page: pdfium.PdfPage) -> PageContent:
             continue  # old TeX drivers draw rules as images
         pictures.append(box)
         # Decoding pictures is the slow part of drawing a page, and few have text on them.
-        if not any(is_inside(word.box, box) for word, _ in pieces):
+        is_scan = area(box) > 0.8 * area(whole)
+        if not is_scan and not any(is_inside(word.box, box) for word, _ in pieces):
             raw.FPDFPageObj_SetIsActive(thing, False)
     shown = _draw(page)
     for thing in texts:
@@ -86,7 +87,7 @@ def read_page(page: pdfium.PdfPage) -> PageContent:
     if len(content.words) < 20 and sum(map(area, pictures)) > 0.8 * area(whole):
         # A scanner puts its OCR reading, unseen, over the ink that it read.
         layer = [word for word in hidden if word.size >= SMALLEST_LEGIBLE]
-        content.words += [word for word in layer if _spread(content.patch(word.box)) > 60]
+        content.take_reading([word for word in layer if _spread(content.patch(word.box)) > 60])
         content.scanned, content.doubt = True, "is a scan"
     elif garbled > 20:
         content.doubt = "is set in a font whose letters cannot be identified"

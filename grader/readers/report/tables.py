@@ -1,5 +1,6 @@
 """Tables from lines of text. Alignment finds them; rules, where there are any, refine them."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -38,7 +39,8 @@ def find_tables(lines: list[Line], page: PageContent) -> Iterator[tuple[int, int
         columns = _columns([row for row in rows[at:stop] if row.has_figures])
         start = _start_of_header(rows, at, floor, columns, page)
         if len(columns) > 1 and sum(len(row.cells) > 1 for row in rows[start:stop]) > 1:
-            stop += stop < len(rows) and _wraps_below(rows[stop], rows[stop - 1], columns)
+            while stop < len(rows) and _wraps_below(rows[stop], rows[stop - 1], columns):
+                stop += 1
             at -= at > start and _wraps_above(rows[at - 1], rows[at], columns)
             body = _body(rows[at:stop], columns, page)
             table = [*_header(rows[start:at], columns, page), *body]
@@ -87,8 +89,8 @@ def _cells(line: Line, page: PageContent) -> list[Line]:
             break
     if len(figures) > 1:
         # Where there are wide gaps, a number before one is part of a label such as "Field 1".
-        first = next((at for at, word in enumerate(figures[::-1]) if word in starts), 0)
-        starts.update(figures[::-1][first:])
+        is_label = figures[-1].text.isdecimal() and figures[-2] in starts
+        starts.update(figures[:-1] if is_label else figures)
     top, bottom = line.box[1], line.box[3]
     breaks = [
         after in starts
@@ -255,14 +257,25 @@ def _body(rows: list[_Row], columns: list[Extent], page: PageContent) -> list[li
 
 def _header(rows: list[_Row], columns: list[Extent], page: PageContent) -> list[list[list[Line]]]:
     """Header rows, top first. Wrapped lines are joined, and a spanning cell is repeated."""
+    is_ragged = any(left[1] > right[0] for left, right in pairwise(columns))
+    if is_ragged and rows and len(rows[-1].cells) == len(columns) - 1:
+        return [[[], *([cell] for cell in rows[-1].cells)]]
     header: list[list[list[Line]]] = []
     spanned = False
     for at in reversed(range(len(rows))):
         row = _split_over(rows[at], columns)
         placed = _placed(row, columns)
         below = [_cell(cell).text.lower() for cell in header[0]] if header else []
-        spread = _spread(row, columns, below, page)
-        if header and bool(spread) == spanned and not (spanned and spread != header[0]):
+        is_apart = bool(header) and _is_ruled_between(
+            row.line, rows[at + 1].line, _extent(row.cells[-1]), page
+        )
+        spread = _spread(row, columns, below, is_apart, page)
+        if (
+            header
+            and not is_apart
+            and bool(spread) == spanned
+            and not (spanned and spread != header[0])
+        ):
             for cell, more in zip(header[0], spread or placed, strict=True):
                 cell += more
         else:
@@ -282,9 +295,12 @@ def _split_over(row: _Row, columns: list[Extent]) -> _Row:
 
 
 def _spread(
-    row: _Row, columns: list[Extent], below: list[str], page: PageContent
+    row: _Row, columns: list[Extent], below: list[str], is_apart: bool, page: PageContent
 ) -> list[list[Line]] | None:
-    """The row with each cell repeated over the columns that it spans, if any spans several."""
+    """The row with each cell repeated over the columns that it spans, if any spans several.
+
+    `is_apart` says that a rule runs under it, so it is not the first line of wrapped headings.
+    """
     first = next((at for at, text in enumerate(below) if at and text), 1)
     cells = [cell for cell in row.cells if cell.box[2] > columns[first - 1][1] + cell.size]
     if cells and _nearest(cells[0], columns) < first and len(cells) > 1:
@@ -297,7 +313,13 @@ def _spread(
     if len(cells) > 1 and below[first:] and below[first:] == below[first:][:width] * len(cells):
         return [*corner, *([cell] for cell in cells for _ in range(width))]
     if all(_is_over_one(cell, columns, page) for cell in cells):
-        return None
+        if not is_apart or _nearest(cells[0], columns) != first:
+            return None
+        starts = [_nearest(cell, columns) for cell in cells]  # each is set at its span's left
+        return [
+            *corner,
+            *([cells[bisect_right(starts, at) - 1]] for at in range(first, len(columns))),
+        ]
     owners = [
         min(cells, key=lambda cell: abs(centre(cell.box) - (left + right) / 2))
         for left, right in columns[first:]
