@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grader.model.handin import File
+from grader.readers.sheets import read_sheets
+from grader.steps.shapes.histogram_tables import read_histograms
 from support.assignments import mark
 
 NAME = "towns_histograms.csv"
@@ -53,13 +56,14 @@ LAYOUTS = {
         wide(h).join(wide(h, "share").add_prefix("share of ")).to_csv()
     ),
     "wide, decimal commas": lambda h: wide(h, "share").round(3).to_csv(sep=";", decimal=","),
+    "wide, columns as text": lambda h: wide(h).sort_index(axis=1, ascending=False).to_csv(),
     "wide, one label": lambda h: joined(wide(h), "Field {}, class {}").to_csv(),
     "wide, words and no header": lambda h: "".join(
         f"field{field} class{label} {' '.join(map(str, counts))}\n"
         for (field, label), (counts, _) in h.items()
     ),
     "wide, named fields": lambda h: (
-        wide(h).rename({1: "rent", 2: "area", 3: "age"}, level=0).sort_index().to_csv()
+        wide(h).rename({1: "mean rent", 2: "area", 3: "age"}, level=0).sort_index().to_csv()
     ),
     "wide, classes across": lambda h: (
         (table := wide(h).unstack()).set_axis([f"class{c}_{b}" for b, c in table], axis=1).to_csv()
@@ -129,6 +133,14 @@ def test_each_field_or_histogram_may_have_a_file(evaluator, counted):
         for (field, label), part in rows.groupby(["field", "class"])
     }
     assert finding(evaluator, files) == ("correct",)
+
+
+@pytest.mark.parametrize("typed", ["2.728", "2 728", "2728"])
+def test_thousands_may_be_set_apart(typed):
+    table = f"field;class;b1;b2;b3\n1;0.0;{typed};37;15\n1;1.0;0,500;0,375;0,125\n"
+    (sheet,) = read_sheets(File(NAME, table.encode()))
+    found = [(one.label, one.heights[0].value) for one in read_histograms(sheet, 3)]
+    assert found == [("0", 2728), ("1", 0.5)]
 
 
 def test_mistakes_are_named(evaluator, counted):

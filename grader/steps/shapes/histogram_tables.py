@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -13,7 +12,7 @@ from grader.readers.figures import Grid, Printed, printed
 from grader.steps.vocabulary import named
 
 _ROLES = {  # a heading with several of these takes the first
-    "other": ("total", "sum", "width", "mean", "size", "cumulative", "unnamed"),
+    "other": ("total", "sum", "width", "size", "cumulative", "unnamed"),
     "edge": (
         "edge", "edges", "low", "high", "lo", "hi", "lower", "upper", "left", "right", "from", "to",
         "min", "max", "start", "end", "mid", "mids", "centre", "center", "breaks",
@@ -31,6 +30,8 @@ _CLASS = re.compile(r"(?i)(?:class|label|(?<![a-z])c(?=_?\d))[\s_=:.-]*([^\W_]+)
 _FIELD = re.compile(r"(?i)(?:field|feature|attribute|attr|column|(?<![a-z])f)[\s_=:#-]*(\d+)")
 _BIN = re.compile(r"(?i)(?:bin|bucket|(?<![a-z])b)[\s_]*\d+")
 _INTERVAL = re.compile(r"[\[(]?\s*-?[\d.]+\s*(?:,|-|–|to|\.\.)\s*-?[\d.]+\s*[\])]?")
+_PLACE = re.compile(r"(?:(?<![\w.])-)?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s]\d{3})")
 _LIST = re.compile(r"[\[(]([-+\d.,eE%\s]+)[\])]")
 
 Key = tuple[tuple[str, ...], str, str]  # the words around a histogram, its field and its class
@@ -119,13 +120,13 @@ def _by_rows(rows: list[list[str]], titles: tuple[str, ...], names: tuple[str, .
         name = _without(_CLASS, cell.get("field", "")) or _first(_FIELD, *words)
         name = name or next(filter(None, (_without(_CLASS, word) for word in words[::-1])), "")
         about = (cell.get("dataset", ""), *words, *titles)
-        stubs.append((about, name, _first(_CLASS, label) or label))
+        stubs.append((about, name, _first(_CLASS, label) or label.removesuffix(".0")))
     is_long = max(Counter(stubs).values()) > 1
 
     found: dict[Key, list[Entry]] = {}
     context = (*titles, *names)
     for at, (row, (about, name, label)) in enumerate(zip(body, stubs, strict=True)):
-        if any(_role(cell) == "other" for cell in row if not printed(cell)):
+        if any(cell.casefold() in ("total", "sum") for cell in row):
             continue
         for column in (c for c, role in enumerate(roles) if role in ("height", None)):
             heading = header[column]
@@ -134,7 +135,7 @@ def _by_rows(rows: list[list[str]], titles: tuple[str, ...], names: tuple[str, .
             if is_long and roles[column] is None:  # the heading says what nothing else does
                 own_name = own_name or (_without(_CLASS, heading) if own_label else names[1])
                 own_label = own_label or heading
-            single = printed(row[column])
+            single = printed(row[column]) or _ungrouped(row[column])
             for height in [single] if single else _numbers(row[column]):
                 key = ((*about, heading if is_long else ""), own_name or names[1], own_label)
                 found.setdefault(key, []).append((at, column, height))
@@ -194,14 +195,26 @@ def _role(heading: str) -> str | None:
 
 def _heights(entries: list[Entry], header: list[str], bins: list[str]) -> tuple[Printed, ...]:
     if len({row for row, _, _ in entries}) > 1:
-        with suppress(ValueError, IndexError):
-            entries = sorted(entries, key=lambda entry: float(bins[entry[0]]))
-        return tuple(height for _, _, height in entries)
-    # A row may hold several runs, such as count 1 to 5 and share 1 to 5, or a lone total.
-    stems = [re.sub(r"[^a-z]|to|e", "", header[column].casefold()) for _, column, _ in entries]
-    longest = Counter(stems).most_common(1)[0]
-    kept = [entry for entry, stem in zip(entries, stems, strict=True) if stem == longest[0]]
-    return tuple(height for _, _, height in (kept if longest[1] > 1 else entries))
+        names = [bins[row] if bins else "" for row, _, _ in entries]
+    else:
+        # A row may hold several runs, such as count 1 to 5 and share 1 to 5, or a lone total.
+        stems = [re.sub(r"[^a-z]|to|e", "", header[column].casefold()) for _, column, _ in entries]
+        stem, length = Counter(stems).most_common(1)[0]
+        entries = [e for e, own in zip(entries, stems, strict=True) if own == stem or length == 1]
+        names = [header[column] for _, column, _ in entries]
+    heights = [height for _, _, height in entries]
+    # Sorted as text, bin 10 comes before bin 2.
+    places = [[float(number) for number in _PLACE.findall(name)] for name in names]
+    if all(places):
+        heights = [heights[at] for at in sorted(range(len(heights)), key=places.__getitem__)]
+    if any(height.unit == 1 and height.value > 1 for height in heights):  # they are counts
+        heights = [_ungrouped(height.text) or height for height in heights]
+    return tuple(heights)
+
+
+def _ungrouped(text: str) -> Printed | None:
+    """A whole number with its thousands set apart."""
+    return printed(re.sub(r"\D", "", text)) if _GROUPED.fullmatch(text) else None
 
 
 def _first(pattern: re.Pattern[str], *texts: str) -> str:
