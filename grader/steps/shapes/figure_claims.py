@@ -157,8 +157,13 @@ def figures_in_sheet(sheet: Sheet, categories: Set[float]) -> list[Labelled]:
 
 
 def _everything(context: Context, categories: Set[float]) -> Iterator[Labelled]:
+    datasets = {item.dataset.id for item in context.items if item.dataset}
+    fields = {field for name in datasets for field in context.reference(f"{name}.data").names}
     for sheet in small_sheets(context):
-        yield from figures_in_sheet(sheet, categories)
+        # Many rows under the dataset's own headings are a piece of the data.
+        shared = len(fields.intersection(sheet.header or ()))
+        if shared < 3 or len(sheet.frame) <= 30 + shared:
+            yield from figures_in_sheet(sheet, categories)
     if report := context.work.report:
         yield from figures_in_report(report, categories)
         yield from figures_pasted(report, categories, mentions_in(context).of)
