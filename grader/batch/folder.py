@@ -14,6 +14,7 @@ from grader.store.database import FILE_NAME
 RESULTS = "results.json"
 GRADES = "grades.csv"
 FEEDBACK = "feedback"
+PAGES = ".grader-pages"  # Word reports as they were laid out, which takes too long to do in review
 LOCK = ".grader-lock"
 LOCK_WAIT = 3.0  # seconds, in which the workers of a killed run notice and go
 SCRATCH = ".grader-work"  # on the same disk as the rest, so that finished files move in one step
@@ -48,6 +49,10 @@ def locked(out: Path) -> Iterator[None]:
             yield
         finally:
             _sweep(out)
+
+
+def pages_of(out: Path, student: str) -> Path:
+    return out / PAGES / f"{student}.pdf"
 
 
 def has_feedback(out: Path, names: Iterable[str]) -> bool:

@@ -43,11 +43,13 @@ class Workers:
         self._pids: set[int] = set()
         self._too_big: set[int] = set()
         self._pool = self._new_pool()
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._closed = True
         self._close_pool()
 
     def _close_pool(self) -> None:
@@ -89,6 +91,8 @@ class Workers:
         return ProcessPool(self.count, 0, _settle_in, (self._started,), context)
 
     def _start(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
+        if self._closed:  # by another thread
+            raise GraderError("grader is stopping.")
         seconds = self.limits.seconds
         arguments = (function, task, seconds)
         try:

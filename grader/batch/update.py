@@ -99,10 +99,11 @@ class Update:
 
     def _job(self, submission: Submission) -> Job:
         student = submission.id
-        scratch = self.marks.out / folder.SCRATCH / digest(student)
         stale = self._needs_marking(submission)
         stored = None if stale else self.marks.record(student)
-        return Job(self._inputs(submission), self.marks.decided(student), stored, scratch, self.pdf)
+        return Job(
+            self._inputs(submission), self.marks.decided(student), stored, self.marks.out, self.pdf
+        )
 
     def _save(self, job: Job, outcome: Outcome) -> None:
         record, student = outcome.record, outcome.record.id

@@ -13,6 +13,7 @@ from cachetools import LRUCache, cached
 from threadpoolctl import threadpool_limits
 
 from grader.assignment.loading import Assignment, load
+from grader.batch import folder
 from grader.batch.source import Source
 from grader.engine.evaluator import Evaluator
 from grader.lms.grades import grade
@@ -21,6 +22,7 @@ from grader.model.errors import GraderError, Unreadable
 from grader.model.findings import Correction, Finding, Hints, Note, Result
 from grader.model.handin import HandIn
 from grader.model.people import Intake, Student, Submission
+from grader.readers.report import read_report
 from grader.render.feedback import feedback_html, write_feedback
 from grader.render.output import write_atomically
 from grader.render.results import student_json
@@ -53,8 +55,12 @@ class Job:
     inputs: Inputs
     decided: Decided
     stored: Record | None  # if the automatic marks still stand
-    scratch: Path
+    out: Path
     pdf: bool
+
+    @property
+    def scratch(self) -> Path:
+        return self.out / folder.SCRATCH / digest(self.inputs.submission.id)
 
 
 @dataclass(frozen=True)
@@ -115,9 +121,11 @@ def do(job: Job) -> Outcome:
         # Should the feedback hang or crash, the marks survive. Reading them back also makes this
         # feedback the same as any that is written from the store later.
         write_atomically(job.scratch / CHECKPOINT, to_json(record))
+        if record and hand_in:
+            _keep_pages(job, record, hand_in)
     record = reached(job)
     assert record is not None
-    if hand_in and _content(hand_in) != record.content:
+    if hand_in and content_of(hand_in) != record.content:
         hand_in = None  # it has changed since it was marked, so the marks must not be drawn on it
     return Outcome(record, entry(job.inputs.source, record), _write_feedback(job, record, hand_in))
 
@@ -125,10 +133,10 @@ def do(job: Job) -> Outcome:
 def mark(inputs: Inputs, hand_in: HandIn) -> Record:
     paths = dict.fromkeys([each.path for each in hand_in.files + hand_in.problems])
     result = evaluator_for(inputs.source).mark(hand_in, inputs.corrections, inputs.classmates)
-    return Record(inputs.submission, result, paths=tuple(paths), content=_content(hand_in))
+    return Record(inputs.submission, result, paths=tuple(paths), content=content_of(hand_in))
 
 
-def _content(hand_in: HandIn) -> str:
+def content_of(hand_in: HandIn) -> str:
     return digest(hand_in.id, [(f.path, f.digest) for f in hand_in.files], hand_in.problems)
 
 
@@ -170,6 +178,22 @@ def entry(source: Source, record: Record) -> str:
 def variant_owner(finding: Finding) -> str | None:
     """The classmate whose data an answer fits. No wording names them, so no feedback can."""
     return next((n.expected["owner"] for n in finding.notes if n.code == "other_variant"), None)
+
+
+def word_report(record: Record) -> str | None:
+    """The path of the report, if it is a Word file that was laid out."""
+    places = (place for item in record.automatic.items for place in item.where)
+    return next((p.file for p in places if p.page and p.file.lower().endswith(".docx")), None)
+
+
+def _keep_pages(job: Job, record: Record, hand_in: HandIn) -> None:
+    path = word_report(record)
+    kept = folder.pages_of(job.out, record.id)
+    kept.unlink(missing_ok=True)
+    for file in hand_in.files:
+        # The reader still remembers the report, so this lays nothing out again.
+        if file.path == path and (pdf := read_report(file).pdf):
+            write_atomically(kept, pdf)
 
 
 def _write_feedback(job: Job, record: Record, hand_in: HandIn | None) -> str:

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from grader.batch import refresh
-from grader.batch.worker import cause_of
+from grader.batch.folder import pages_of
+from grader.batch.worker import cause_of, word_report
 from grader.model.errors import GraderError
 from grader.model.findings import Location
 from grader.render.text import one_line
@@ -147,8 +148,10 @@ def _api(desk: Desk) -> Blueprint:
 
     def look(record: Record, place: Location, job: Callable[[jobs.Look], Any]) -> Any:
         conceal = identity_pattern(record.submission.student) if desk.hidden else ""
+        kept = pages_of(desk.out, record.id) if place.file == word_report(record) else None
+        wanted = jobs.Look(record.submission, record.content, place, kept, conceal)
         try:
-            return desk.viewer.call(job, jobs.Look(record.submission, place, conceal))
+            return desk.viewer.call(job, wanted)
         except GraderError as error:
             mask = desk.mask(record)
             raise GraderError(mask.text(str(error)) if mask else str(error)) from None

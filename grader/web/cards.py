@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
+from grader.assignment.loading import Assignment
 from grader.batch.worker import variant_owner
 from grader.engine.evaluator import Evaluator
-from grader.model.exhibits import Exhibit, Passage
+from grader.model.exhibits import Exhibit
 from grader.model.findings import Correction, Finding, Location
 from grader.render.exhibits import to_html
 from grader.render.model_answer import joined
+from grader.render.pages import markdown
 from grader.render.paragraphs import paragraph
 from grader.render.text import printable
 from grader.render.wording import Wording
@@ -27,7 +29,7 @@ def card(
     item: Item,
     correction: Correction | None,
     wording: Wording,
-    model: Callable[[], str],
+    model: str,
     mask: Mask | None,
 ) -> dict[str, Any]:
     found = finding_of(record, item.id)
@@ -45,12 +47,12 @@ def card(
             f"{wording.convention(finding.kind, name)}: {choice}"
             for name, choice in finding.conventions.items()
         ],
-        "notes": [str(wording.note(note)) for note in notes],
+        "notes": _related(record, item, wording, mask) + [str(wording.note(n)) for n in notes],
         "places": list(dict.fromkeys(map(_described, finding.where))),
         "crops": crops[:MOST_CROPS],
         "given": html(finding.given),
-        "expected": html(finding.expected) or model(),
-        "model": not finding.expected,
+        "expected": html(finding.expected),
+        "model": model,
         "files": [printable(shown(path)) for path in record.paths],
         "source": _position(record, found.where[0].file if found.where else None),
         "correction": {
@@ -79,18 +81,32 @@ def html(exhibits: Sequence[Exhibit]) -> str:
     return "".join(to_html(exhibit, CHART_WIDTH) for exhibit in exhibits)
 
 
-def model_answer(evaluator: Evaluator, item: Item) -> Sequence[Exhibit]:
+def model_answer(evaluator: Evaluator, item: Item) -> str:
     """For a passage, the model paragraph and then the results that it is about."""
     assignment, values = evaluator.assignment, evaluator.reference
-    about = [
-        other
-        for other in assignment.items
-        if other.step.id == getattr(item.step, "about", None)
-        and item.dataset in (None, other.dataset)
-    ]
+    about = _near(item, assignment, lambda step: step.id == getattr(item.step, "about", None))
     shown = [one for each in (item, *about) for one in each.step.exhibit(each, values(each.id))]
-    text = paragraph(assignment, values, item)
-    return [*([Passage(text, caption="Model paragraph")] if text else []), *joined(shown)]
+    text = markdown(paragraph(assignment, values, item))
+    return (f'<figure class="passage">{text}</figure>' if text else "") + html(joined(shown))
+
+
+def _related(record: Record, item: Item, wording: Wording, mask: Mask | None) -> list[str]:
+    """For a passage: its length, and any fault in the student's results that it discusses."""
+    assignment, lines = wording.assignment, []
+    lengths = _near(item, assignment, lambda step: getattr(step, "of", None) == item.step.id)
+    about = _near(item, assignment, lambda step: step.id == getattr(item.step, "about", None))
+    for finding in record.result.items:
+        other = assignment.item(finding.id)
+        if other in lengths or (other in about and not finding.verdict.credited):
+            message = wording.message(mask.finding(finding) if mask else finding)
+            lines.append(f"{other.title}: {message}")
+    return lines
+
+
+def _near(item: Item, assignment: Assignment, wanted: Callable[[Any], bool]) -> list[Item]:
+    """The items of some steps: on this item's dataset, or on all if it has none."""
+    near = (other for other in assignment.items if item.dataset in (None, other.dataset))
+    return [other for other in near if wanted(other.step)]
 
 
 def _described(place: Location) -> str:

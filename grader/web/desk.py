@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -21,6 +20,7 @@ from grader.batch.worker import (
     full_wording,
 )
 from grader.model.errors import GraderError
+from grader.model.exhibits import Passage
 from grader.model.findings import Correction
 from grader.steps.base import Item
 from grader.store import Marks, Record, changes, open_marks
@@ -55,10 +55,13 @@ class Helper:
 
 @cached(LRUCache(500), lock=threading.Lock())
 def _model_answer(source: Source, item: str, variant: str) -> str:
-    with _THINKING:
-        evaluator = evaluator_for(source)
-        evaluator = evaluator.for_student(variant) if variant else evaluator
-        return cards.html(cards.model_answer(evaluator, evaluator.assignment.item(item)))
+    try:
+        with _THINKING:
+            evaluator = evaluator_for(source)
+            evaluator = evaluator.for_student(variant) if variant else evaluator
+            return cards.model_answer(evaluator, evaluator.assignment.item(item))
+    except Exception as error:  # the student's answer can be marked without it
+        return cards.html([Passage(f"It cannot be shown: {cause_of(error)}")])
 
 
 class Desk:
@@ -80,11 +83,10 @@ class Desk:
     def warm_up(self) -> None:
         with suppress(GraderError):
             self.viewer.call(jobs.ready, None)
-            for item in assignment_of(self.source).marked:
-                if (
-                    item.step.kind == "prose"
-                ):  # the slowest to work out, and the first to be asked for
-                    _model_answer(self.source, item.id, "")
+            # Paragraphs are the slowest to work out, and the first to be asked for.
+            items = assignment_of(self.source).marked
+            for item in sorted(items, key=lambda item: item.step.kind != "prose"):
+                _model_answer(self.source, item.id, "")
 
     def follow(self, marks: Marks) -> None:
         """Take up an assignment that has been changed, and marked again, since the page opened."""
@@ -119,7 +121,7 @@ class Desk:
         assignment, rubric = assignment_of(self.source), marks.rubric()
         items = []
         for item in assignment.marked:
-            rows = rows_of(marks, item.id, rubric)
+            rows = rows_of(marks, item.id, rubric, everyone=False)
             section, title = full_wording(self.source).heading(item.id)
             items.append(
                 {
@@ -158,7 +160,7 @@ class Desk:
     def card(self, marks: Marks, item: Item, number: int) -> dict[str, Any]:
         record = self.record(marks, number)
         variant = record.id if assignment_of(self.source).has_variants else ""
-        model = partial(_model_answer, self.source, item.id, variant)
+        model = _model_answer(self.source, item.id, variant)
         correction = marks.corrections(record.id).get(item.id)
         wording = full_wording(self.source)
         return cards.card(record, item, correction, wording, model, self.mask(record))

@@ -4,19 +4,21 @@ are untrusted, and pdfium is not thread-safe."""
 import io
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pypdfium2 as pdfium
 from cachetools import LRUCache, cached
 from PIL import Image, ImageDraw, ImageOps
 
-from grader.batch.worker import Inputs, mark
+from grader.batch.worker import Inputs, content_of, mark
 from grader.lms.intake import open_submission
 from grader.model.errors import GraderError
 from grader.model.exhibits import Grid
 from grader.model.findings import Location
 from grader.model.handin import File, HandIn
 from grader.model.people import Submission
+from grader.readers.report import read_report
 from grader.readers.sheets import read_sheets
 from grader.render.text import number
 from grader.store import Record
@@ -25,6 +27,8 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp")
 LONGEST_SIDE = 2000  # pixels
 SCALE = 2  # pixels a point
 MARGIN = 8  # points around a crop
+PAGE_MARGIN = 20
+ONE_LINE = 20
 PREVIEW = (8, 8)  # rows and columns
 
 
@@ -33,8 +37,10 @@ class Look:
     """A place in a hand-in. Text that matches `conceal` is blacked out."""
 
     submission: Submission
+    content: str  # of the hand-in that was marked
     place: Location
-    conceal: str = ""
+    laid_out: Path | None  # the file as a PDF, if marking kept one
+    conceal: str
 
 
 def ready(_: None) -> None:
@@ -48,11 +54,11 @@ def mark_again(inputs: Inputs) -> Record:
 def picture(look: Look) -> bytes:
     """A PNG of part of a report page, of a whole one, or of a picture file."""
     if look.place.page is None:
-        image: Image.Image = Image.open(io.BytesIO(_file(look.submission, look.place.file).data))
+        image: Image.Image = Image.open(io.BytesIO(_file(look).data))
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         image = ImageOps.exif_transpose(image).convert("RGBA")
     else:
-        with pdfium.PdfDocument(_pdf(look.submission, look.place.file)) as document:
+        with pdfium.PdfDocument(_pdf(look)) as document:
             image = _drawn(document[look.place.page - 1], look)
     saved = io.BytesIO()
     image.save(saved, "PNG", compress_level=1)
@@ -60,7 +66,7 @@ def picture(look: Look) -> bytes:
 
 
 def page_count(look: Look) -> int:
-    with pdfium.PdfDocument(_pdf(look.submission, look.place.file)) as document:
+    with pdfium.PdfDocument(_pdf(look)) as document:
         return len(document)
 
 
@@ -76,12 +82,12 @@ def preview(look: Look) -> list[Grid]:
             ),
             "{} rows, {} columns".format(*sheet.frame.shape),
         )
-        for sheet in read_sheets(_file(look.submission, look.place.file))[:5]
+        for sheet in read_sheets(_file(look))[:5]
     ]
 
 
 def contents(look: Look) -> bytes:
-    return _file(look.submission, look.place.file).data
+    return _file(look).data
 
 
 def _drawn(page: Any, look: Look) -> Image.Image:
@@ -94,6 +100,11 @@ def _drawn(page: Any, look: Look) -> Image.Image:
         return image
     left, top, right, bottom = look.place.box
     edges = (left - MARGIN, top - MARGIN, right + MARGIN, bottom + MARGIN)
+    if bottom - top < ONE_LINE:
+        # A figure means nothing without its row, column or sentence, so it is ringed among them.
+        ring = [edge * scale for edge in (left - 3, top - 2, right + 3, bottom + 2)]
+        ImageDraw.Draw(image).rectangle(ring, outline="#e08a00", width=3)
+        edges = (PAGE_MARGIN, top - 100, page.get_width() - PAGE_MARGIN, bottom + 50)
     limits = image.size * 2
     inside = [min(max(edge * scale, 0), limit) for edge, limit in zip(edges, limits, strict=True)]
     return image.crop((inside[0], inside[1], inside[2], inside[3]))
@@ -117,24 +128,21 @@ def _hand_in(submission: Submission) -> HandIn:
     return open_submission(submission)
 
 
-def _file(submission: Submission, path: str) -> File:
-    for file in _hand_in(submission).files:
-        if file.path == path:
+def _file(look: Look) -> File:
+    hand_in = _hand_in(look.submission)
+    if content_of(hand_in) != look.content:
+        raise GraderError("The hand-in has been moved or changed. Run `grader mark` again.")
+    for file in hand_in.files:
+        if file.path == look.place.file:
             return file
-    raise GraderError("This file cannot be opened. Has the download been moved or changed?")
+    raise GraderError("This file cannot be opened.")
 
 
-@cached(
-    LRUCache(300_000_000, getsizeof=len),
-    key=lambda submission, path: (submission.id, submission.fingerprint, path),
-)
-def _pdf(submission: Submission, path: str) -> bytes:
-    file = _file(submission, path)
-    if file.suffix == ".pdf":
-        return file.data
-    from grader.readers.report import find_report  # slow to import, and PDFs do without
-
-    laid_out: bytes | None = getattr(find_report(HandIn(submission.id, (file,))), "pdf", None)
-    if not laid_out:
-        raise GraderError("This file has no pages to show. Word files need LibreOffice.")
-    return laid_out
+def _pdf(look: Look) -> bytes:
+    if look.laid_out and look.laid_out.is_file():
+        return look.laid_out.read_bytes()
+    file = _file(look)
+    pdf = read_report(file).pdf if file.suffix == ".docx" else None
+    if not pdf and file.suffix != ".pdf":
+        raise GraderError("This file has no pages to show.")
+    return pdf or file.data

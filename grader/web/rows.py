@@ -19,7 +19,7 @@ _ROWS = f"""
     LEFT JOIN manual AS correction
         ON (correction.kind, correction.scope, correction.name)
             = ('{Kind.CORRECTION}', student, item)
-    WHERE item = ? AND {PRESENT}
+    WHERE item = ? AND {PRESENT} AND (? OR marks IS NULL OR decision.value NOT NULL)
 """
 
 
@@ -85,10 +85,11 @@ def label(number: int, student: Student, *, hidden: bool) -> str:
     return f"Student {number}" if hidden else student.label
 
 
-def rows_of(marks: Marks, item: str, rubric: Rubric) -> list[Row]:
+def rows_of(marks: Marks, item: str, rubric: Rubric, *, everyone: bool = True) -> list[Row]:
+    """Without `everyone`, students with an automatic mark and no decision are left out."""
     rows = []
     for number, id_, name, verdict, automatic, basis, likeness, decided, corrected in marks.sql(
-        _ROWS, (item,)
+        _ROWS, (item, everyone)
     ):
         decision = from_json(Decision, decided) if decided else None
         rows.append(

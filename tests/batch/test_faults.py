@@ -26,7 +26,7 @@ def hang():
 
 
 def swell():
-    held = b"x" * 400_000_000
+    held = b"x" * 200_000_000
     time.sleep(60)
     return held
 
@@ -63,7 +63,7 @@ def sabotage(patch, name, fault):
     ],
 )
 def test_a_bad_hand_in_goes_to_review_and_is_tried_again(room, fault, cause):
-    megabytes = psutil.Process().memory_info().rss // 10**6 + 200
+    megabytes = psutil.Process().memory_info().rss // 10**6 + 80
     with pytest.MonkeyPatch.context() as patch:
         sabotage(patch, "mark", fault)
         summary = room.mark(jobs=2, seconds=4 if fault is hang else 60, megabytes=megabytes)

@@ -1,7 +1,7 @@
 // The dialogs. Each takes a `save` function, and stays open, with what was typed, if that fails.
 
 import { $, counted, exhibits, get, kbd, make } from "./base.js";
-import { COMMENT_KEYS, row, state } from "./state.js";
+import { COMMENT_KEYS, group, row, state } from "./state.js";
 
 const dialog = document.querySelector("dialog");
 const form = dialog.querySelector("form");
@@ -60,7 +60,8 @@ export function writeComment(save) {
   const box = make("textarea", { rows: 5, value: row().text });
   const free = COMMENT_KEYS.find((key) => !(key in state.queue.comments));
   const keep = make("input", { type: "checkbox" });
-  const fields = [labelled("The student reads this. Shift+Enter starts a new line.", box)];
+  const readers = group().length > 1 ? `All ${group().length} students in this group read` : "The student reads";
+  const fields = [labelled(`${readers} this. Shift+Enter starts a new line.`, box)];
   if (free) fields.push(make("label", { className: "inline" }, keep, "Keep it for reuse, on the key", kbd(free)));
   open("Write a comment", fields, { save: () => save(box.value, keep.checked && box.value.trim() && free) });
 }

@@ -57,7 +57,7 @@ function drawAnswer() {
   $("others").title = others.map((each) => each.label).join(", ");
   Object.assign($("verdict"), { textContent: VERDICTS[shown.verdict], className: shown.verdict });
   $("flag").hidden = !shown.flagged;
-  $("expected-title").textContent = card.model ? "Model answer" : "Expected";
+  $("expected-title").textContent = card.expected ? "Expected" : "Model answer";
   $("places").textContent = card.places.join("; ");
 
   const asides = [...card.conventions, ...card.notes];
@@ -65,14 +65,18 @@ function drawAnswer() {
     ...card.explanations.map((text) => make("li", {}, text)),
     ...asides.map((text) => make("li", { className: "aside" }, text)),
   );
-  const nothing = (text) => [make("p", { className: "nothing" }, text)];
-  const given = card.extracts.slice();
-  if (card.given) {
-    if (given.length) given.push(make("h4", {}, "As it was read"));
-    given.push(exhibits(card.given));
-  }
-  $("given").replaceChildren(...(given.length ? given : nothing("No extract. Press V to view the files.")));
-  $("expected").replaceChildren(...(card.expected ? [exhibits(card.expected)] : nothing("No one answer is expected.")));
+  // What differs comes first on both sides, so that the two line up.
+  const read = card.given ? [exhibits(card.given)] : [];
+  const [expected, model] = [card.expected, card.model].map((html) => (html ? [exhibits(html)] : []));
+  const given = card.expected ? stacked(read, "In the hand-in", card.extracts) : stacked(card.extracts, "As it was read", read);
+  fill("given", given, "No extract. Press V to view the files.");
+  fill("expected", stacked(expected, "Model answer", model), "No one answer is expected.");
+}
+
+const stacked = (upper, title, lower) => [...upper, ...(upper.length && lower.length ? [make("h4", {}, title)] : []), ...lower];
+
+function fill(id, parts, otherwise) {
+  $(id).replaceChildren(...(parts.length ? parts : [make("p", { className: "nothing" }, otherwise)]));
 }
 
 function choice(key, pressed, ...children) {
@@ -98,8 +102,7 @@ function drawMarking() {
   const comments = COMMENT_KEYS.filter((key) => queue.comments[key]).map((key) =>
     choice(key, shown.comments.includes(key), make("span", {}, queue.comments[key])),
   );
-  const hint = make("p", { className: "nothing" }, "Keep a comment, and it gets a key.");
-  $("comments").replaceChildren(...(comments.length ? comments : [hint]));
+  fill("comments", comments, "Keep a comment, and it gets a key.");
 
   $("accept").hidden = !["wrong", "review"].includes(shown.verdict);
   $("accept").lastElementChild.textContent = shown.accepted ? "Stop accepting this method" : "Accept this method";

@@ -6,6 +6,7 @@ import { draw } from "./draw.js";
 import { COMMENT_KEYS, card, group, groups, position, row, setQueue, state } from "./state.js";
 
 const LOOK_AHEAD = 3;
+const main = document.querySelector("main"); // keeps the focus, so that up and down scroll it
 
 // Moving
 
@@ -17,7 +18,7 @@ async function show(student) {
     const none = { places: [], conventions: [], notes: [], extracts: [], files: [], correction: {} };
     state.card = { ...none, explanations: [error.message] };
   }
-  if (student !== state.student) document.querySelector("main").scrollTop = 0;
+  if (student !== state.student) main.scrollTop = 0;
   state.student = student;
   draw();
   history.replaceState(null, "", `#${state.queue.id}/${student}`);
@@ -228,10 +229,11 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-key], [data-item]");
   if (!button) return;
-  if (event.detail) button.blur(); // so that Enter stays a shortcut after a click
+  if (event.detail) main.focus(); // so that Enter stays a shortcut after a click
   if (button.dataset.item) run(() => openItem(button.dataset.item));
   else press(button.dataset.key, event.detail > 1 && /\d/.test(button.dataset.key));
 });
 
 const [item, student] = location.hash.slice(1).split("/");
+main.focus();
 run(() => load(item, Number(student)));
