@@ -67,7 +67,7 @@ def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | Non
     if not report.report.confident:
         facts = {"name": report.report.path, "cause": report.report.doubt}
         return Location(report.report.path), Note("unreadable", facts)
-    dataset = item.dataset and item.dataset.id
+    dataset = item.dataset.id if item.dataset else None
     tables = _placed(item, context, "tables", lambda _: report.in_tables)
     text = _placed(item, context, "sentences", lambda _: report.in_sentences)
     for one in (*tables, *text):
@@ -147,7 +147,7 @@ def _place(item: Item, context: Context, table: list[Labelled], *, is_text: bool
 
 def _paired(row: list[_Placed], versions: Iterable[str]) -> list[_Placed]:
     """Of two figures side by side, one without a version has the one that its neighbour lacks."""
-    paired = []
+    paired: list[_Placed] = []
     for pair in zip(row[::2], row[1::2], strict=True) if len(row) in (2, 4) else ():
         spare = [version for version in versions if version not in {p.version for p in pair}]
         if all(one.version for one in pair):

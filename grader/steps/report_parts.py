@@ -114,10 +114,14 @@ def _subject(report: Report, block: Block, names: Names) -> str | None:
 
 def _ends_section(heading: Block, section: Section) -> bool:
     """People often set "Discussion" in the same style as the dataset's name above it."""
-    is_subheading = _WITHIN_A_SECTION.search(heading.text)
-    return heading.level <= section.level and bool(
-        not is_subheading or _ANOTHER_SECTION.search(heading.text)
+    if heading.level > section.level:
+        return False
+    last = next(
+        b for b in reversed(section.blocks) if b.role is not Role.CAPTION or b is section.blocks[0]
     )
+    is_unfinished = last.role is not Role.PARAGRAPH and last.page == heading.page
+    is_subheading = is_unfinished or _WITHIN_A_SECTION.search(heading.text)
+    return not is_subheading or bool(_ANOTHER_SECTION.search(heading.text))
 
 
 def _take_lead_in(section: Section, table: Block) -> list[Block]:

@@ -44,12 +44,12 @@ def figures_in_passage(
     earlier: list[str] = []
     for sentence in sentences(text):
         figures = list(_figures(sentence))
-        is_measure = any(named(part, _MEASURE) for part in (sentence, *earlier, *context))
+        is_measure = any(map(_is_on_accuracy, (sentence, *earlier, *context)))
         said = mentions(sentence, datasets)
         for owner, group in _by_mention(figures, said) if said else [(dataset, figures)]:
             labels, is_sure = _versions_of(group, figures, sentence, versions)
             for figure, version in zip(group, labels, strict=True):
-                is_plain = is_sure and is_measure and (said or named(sentence, _MEASURE))
+                is_plain = is_sure and is_measure and (bool(said) or _is_on_accuracy(sentence))
                 yield Labelled(
                     figure.number,
                     tuple(filter(None, [owner, version])),
@@ -61,6 +61,10 @@ def figures_in_passage(
         dataset = said[-1][1] if said else dataset
         if not figures:
             earlier.insert(0, sentence)
+
+
+def _is_on_accuracy(text: str) -> bool:
+    return bool(named(text, _MEASURE))
 
 
 def _figures(sentence: str) -> Iterator[_Figure]:

@@ -50,7 +50,7 @@ def find_report(
     ]
     for test in tests:
         passed = list(filter(test, likely))
-        if not passed and problems:
+        if not passed and problems and not any(_A_REPORT.search(_stem(f.path)) for f in likely):
             return problems[0]
         likely = passed or likely
     if not likely:

@@ -17,7 +17,7 @@ from grader.readers.report.lines import (
     overlap,
     pixels,
 )
-from grader.readers.report.text import has_word
+from grader.readers.report.text import has_word, is_caption
 
 _SMALLEST = 24  # points each way
 _REACH = 18  # from a chart to its labels
@@ -59,7 +59,9 @@ def find_drawings(
         drawings = _merged(drawings, body)
     for drawing in drawings:
         within = (span for span in body if is_inside(span.box, drawing.box))
-        drawing.labels += [span for span in within if len(span.text) < 12]
+        drawing.labels += [
+            span for span in within if not span.is_prose and not is_caption(span.text)
+        ]
     strays = [box for box in marks if box[3] - box[1] > 2 * _CELL and box[2] - box[0] > 3 * _CELL]
     return drawings, sum(not any(is_inside(s.box, box) for s in spans) for box in strays)
 
@@ -78,7 +80,7 @@ def _shapes(page: PageContent) -> list[Box]:
         return []
     from scipy import ndimage
 
-    rows, columns = (side // _CELL for side in edges.shape)
+    rows, columns = edges.shape[0] // _CELL, edges.shape[1] // _CELL
     cells = edges[: rows * _CELL, : columns * _CELL].reshape(rows, _CELL, columns, _CELL)
     labels, _ = ndimage.label(cells.any(axis=(1, 3)), np.ones((3, 3)))
     return [

@@ -106,7 +106,7 @@ def _words(table: str, scale: float) -> list[Word]:
     words = []
     for line in lines.values():
         own = 1.3 * median(box[3] for _, box in line)
-        size = round(own if own > 1.4 * usual else usual, 1) or 1
+        size = round(own if own > 1.6 * usual else usual, 1) or 1
         level = median(box[1] + box[3] / 2 for _, box in line)
         for text, (x, y, width, height) in line:
             # Tesseract sweeps the lines of wrapped cells into that of their neighbours.

@@ -25,6 +25,12 @@ from grader.readers.report.text import LEAST_CONTRAST, SMALLEST_LEGIBLE, clean, 
 _LINE_END_HYPHEN = 2  # what PDFium returns in place of one
 _BOLD = re.compile(r"(?i)bold|black|demi|heavy|cmbx|cmb\d|sfbx|ssbx|sfsx|-medi$")
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
+_ADDED_CONTENT = (
+    raw.FPDF_ANNOT_FREETEXT,
+    raw.FPDF_ANNOT_STAMP,
+    raw.FPDF_ANNOT_INK,
+    raw.FPDF_ANNOT_WIDGET,
+)
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -91,7 +97,19 @@ def read_page(page: pdfium.PdfPage) -> PageContent:
         content.scanned, content.doubt = True, "is a scan"
     elif garbled > 20:
         content.doubt = "is set in a font whose letters cannot be identified"
+    elif _has_added_content(page):
+        content.doubt = "has text or pictures that were added as comments or form fields"
     return content
+
+
+def _has_added_content(page: pdfium.PdfPage) -> bool:
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, at)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
+        if kind in _ADDED_CONTENT:
+            return True
+    return False
 
 
 def _draw(page: pdfium.PdfPage) -> NDArray[np.uint8]:

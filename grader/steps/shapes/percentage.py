@@ -96,15 +96,28 @@ class PercentageStep(Step[Percentage, Printed]):
         return given.value * scale - allowed, given.value * scale + allowed
 
     def write(self, item: Item, value: Percentage) -> pd.DataFrame:
-        dataset = pd.Index([item.dataset.id if item.dataset else ""], name="dataset")
-        share = self.accepted("unit")[0] == "fraction"
-        figure = f"{value.typical / 100:.4f}" if share else f"{value.typical:.2f}%"
-        return pd.DataFrame({item.version or self.id: figure}, index=dataset)
+        return self._frame(item, self._printed(value))
+
+    def blank(self, item: Item, value: Percentage) -> pd.DataFrame:
+        return self._frame(item, "")
 
     def exhibit(self, item: Item, value: Percentage) -> Sequence[Exhibit]:
+        return [self._row(item, self._printed(value))]
+
+    def show(self, item: Item, given: Printed) -> Sequence[Exhibit]:
+        return [self._row(item, given.text)]
+
+    def _printed(self, value: Percentage) -> str:
+        share = self.accepted("unit")[0] == "fraction"
+        return f"{value.typical / 100:.4f}" if share else f"{value.typical:.2f}%"
+
+    def _frame(self, item: Item, figure: str) -> pd.DataFrame:
+        dataset = pd.Index([item.dataset.id if item.dataset else ""], name="dataset")
+        return pd.DataFrame({item.version or self.id: figure}, index=dataset)
+
+    def _row(self, item: Item, figure: str) -> Grid:
         heading = (item.version or self.heading).capitalize()
-        row = item.dataset.title if item.dataset else "", str(self.write(item, value).iat[0, 0])
-        return [Grid(("Dataset", heading), (row,))]
+        return Grid(("Dataset", heading), ((item.dataset.title if item.dataset else "", figure),))
 
     def contrast(
         self, item: Item, given: Printed, expected: Percentage
