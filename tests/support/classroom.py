@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from functools import cache
 from html import escape
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import psutil
-import scipy.spatial.distance  # noqa: F401  (or every forked worker would import it again)
 
+from grader.assignment.loading import load
 from grader.batch import Limits, mark_class
+from grader.engine.evaluator import Evaluator
+from grader.model.handin import File, HandIn
 from grader.store import open_marks
 
 ASSIGNMENT = """
@@ -81,6 +84,7 @@ def passage(number):
 @dataclass
 class Classroom:
     root: Path
+    warm: ClassVar = False
 
     def __post_init__(self):
         self.assignment, self.submissions, self.out = (
@@ -89,6 +93,10 @@ class Classroom:
         self.assignment.mkdir(parents=True)
         (self.assignment / "shells.csv").write_text(table(FIELDS))
         self.set_assignment(ASSIGNMENT)
+        if not Classroom.warm:  # or every forked worker would import the same libraries again
+            files = tuple(File(*file) for file in work("logged").items())
+            Evaluator(load(self.assignment)).mark(HandIn("s00", files))
+            Classroom.warm = True
 
     def set_assignment(self, text):
         (self.assignment / "assignment.toml").write_text(text)
