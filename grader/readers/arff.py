@@ -22,11 +22,12 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 @dataclass(frozen=True)
-class _Attribute:
+class Attribute:
     name: str
     default: str  # what a sparse row means by leaving it out
     numeric: bool = False
     has_words: bool = False
+    levels: tuple[str, ...] = ()  # the values that a nominal attribute declares
 
 
 def is_arff(text: str) -> bool:
@@ -56,7 +57,12 @@ def arff_rows(text: str) -> Rows:
     return Rows.of([(1, [a.name for a in attributes]), *_rows(text, start, attributes)])
 
 
-def _declarations(text: str) -> tuple[str, list[_Attribute], int]:
+def arff_header(text: str) -> tuple[str, list[Attribute]]:
+    """The relation's name and its attributes."""
+    return _declarations(text)[:2]
+
+
+def _declarations(text: str) -> tuple[str, list[Attribute], int]:
     """The relation's name, its attributes, and where in the text its rows start."""
     data = _DATA.search(text)
     if data is None:
@@ -76,21 +82,23 @@ def _declarations(text: str) -> tuple[str, list[_Attribute], int]:
     return relation, attributes, data.end()
 
 
-def _attribute(tokens: list[str], line: int) -> _Attribute:
+def _attribute(tokens: list[str], line: int) -> Attribute:
     if len(tokens) < 2:
         raise Unreadable(f"the attribute on line {line} needs a name and a type")
     name, kind = _unquoted(tokens[0]), tokens[1].lower()
     if kind == "{":
         values = [_unquoted(token) for token in tokens[2:] if token != "}"] or ["?"]
-        return _Attribute(name, values[0], has_words=not all(map(is_number, values)))
+        return Attribute(
+            name, values[0], has_words=not all(map(is_number, values)), levels=tuple(values)
+        )
     if kind in ("numeric", "real", "integer"):
-        return _Attribute(name, "0", numeric=True)
+        return Attribute(name, "0", numeric=True)
     if kind in ("string", "date"):
-        return _Attribute(name, "?", has_words=True)
+        return Attribute(name, "?", has_words=True)
     raise Unreadable(f"the attribute on line {line} has type {quoted(kind)}, which cannot be read")
 
 
-def _read_regular(body: str, attributes: list[_Attribute]) -> pd.DataFrame | None:
+def _read_regular(body: str, attributes: list[Attribute]) -> pd.DataFrame | None:
     """Rows as Weka writes them, at full speed. None if they need the general reader."""
     if not body or any(mark in body for mark in '{%"\\'):
         return None
@@ -106,7 +114,7 @@ def _read_regular(body: str, attributes: list[_Attribute]) -> pd.DataFrame | Non
     return assemble(batch)
 
 
-def _rows(text: str, start: int, attributes: list[_Attribute]) -> Iterator[tuple[int, Row]]:
+def _rows(text: str, start: int, attributes: list[Attribute]) -> Iterator[tuple[int, Row]]:
     limits.check(text.count("\n"), limits.ROWS, "rows")
     defaults = [attribute.default for attribute in attributes]
     lines = text[start:].split("\n")
@@ -159,7 +167,7 @@ def _unquoted(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def _check_numbers(frame: pd.DataFrame, text: str, start: int, kinds: list[_Attribute]) -> None:
+def _check_numbers(frame: pd.DataFrame, text: str, start: int, kinds: list[Attribute]) -> None:
     for j, (attribute, dtype) in enumerate(zip(kinds, frame.dtypes, strict=True)):
         if attribute.numeric and dtype.kind != "f":
             for line, row in _rows(text, start, kinds):

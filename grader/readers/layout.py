@@ -26,6 +26,7 @@ from grader.readers.rows import Rows, count_filled, filled_span, indent, used_le
 _SAMPLE = 200  # rows that are looked at to tell what a column holds
 _HEADER_ROWS = 3
 _REMARKS = 1_000  # rows above or below a table
+_LABEL = re.compile(r"[^\W\d][^:=]{0,100}[:=](?: |$)")
 _LONG = 50  # rows that make a sheet a table beyond doubt
 _COMMENT = re.compile(r"(#+|%+|//)(\s+|\Z)|#(?=[a-z])")
 _ERROR = re.compile(r"#[A-Z/0_]+[!?]?\Z|Err:\d+\Z|#+\Z")
@@ -284,6 +285,8 @@ class _Shape:
         one_slip = len(odd) == 1 and regular >= 3 and not self.is_remark(self.cells[odd[0]])
         if self.rows.separator in (" ", ": ") and not of_numbers:
             return
+        if all(_LABEL.match(as_text(self.cells[i][0])) for i in body):
+            return  # a list on each line, as in `age: 30.5, 41.5`
         # Several small tables, each under its own title, are left to the grid.
         titled = len(odd) > 2 and all(self.is_remark(self.cells[i]) for i in odd[:_LONG])
         if (is_long and not titled) or (one_slip and of_numbers):

@@ -1,0 +1,78 @@
+"""The text that a hand-in gives under an item's name, for kinds that parse it themselves."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from grader.model.findings import Location, Note
+from grader.model.handin import Sheet
+from grader.model.report import Role
+from grader.readers.report_figures import blocks_in_context
+from grader.steps.base import Context, Item
+from grader.steps.shapes.figure_claims import (
+    mentions_in,
+    names_of,
+    small_sheets,
+)
+
+_HEADING = re.compile(r"#+ ?[^\W\d]|#+ \d|(task|question|part|exercise) ?\d", re.IGNORECASE)
+_LONGEST_LABEL = 8  # words
+
+
+@dataclass(frozen=True)
+class Section:
+    """`sheet` is there if the section is a whole file."""
+
+    text: str
+    where: Location
+    sheet: Sheet | None = None
+    doubt: Note | None = None
+
+
+def section_of(sheet: Sheet) -> Section:
+    return Section(sheet.text or "\n".join(map("\t".join, sheet.grid)), sheet.location, sheet)
+
+
+def sections_for(item: Item, context: Context) -> Iterator[Section]:
+    """Files named after the item, its parts of shared files, and its parts of the report."""
+    mentions, small = mentions_in(context), small_sheets(context)
+    for sheet in context.work.sheets:
+        names = names_of(sheet)
+        if _is_about(item, context, names):
+            yield section_of(sheet)
+        elif sheet in small and not mentions.of(names[0]):
+            yield from _in_lines(item, context, section_of(sheet), names)
+    report = context.work.report
+    for block, titles in blocks_in_context(report) if report else ():
+        texts = [text for text in (block.text, *titles) if mentions.of(text)]
+        if report and texts and _is_about(item, context, [*texts, *titles]):
+            text = "\n".join("\t".join(cell.text for cell in row) for row in block.rows)
+            is_sure = block.role in (Role.TABLE, Role.LISTING) and not block.scanned
+            doubt = None if is_sure else Note("figures_in_prose")
+            yield Section(text or block.text, report.locate(block), doubt=doubt)
+
+
+def _is_about(item: Item, context: Context, texts: Sequence[str]) -> bool:
+    mentions = mentions_in(context)
+    return mentions.narrow(mentions.of(texts[0]), texts) == {item} and mentions.allow(item, texts)
+
+
+def _in_lines(item: Item, context: Context, file: Section, names: list[str]) -> Iterator[Section]:
+    """A part ends at the next heading or, in a file without them, at another item's name."""
+    mentions, lines = mentions_in(context), file.text.split("\n")
+    headed = sum(bool(_HEADING.match(line)) for line in lines) > 1
+    starts = []
+    for number, line in enumerate(lines):
+        label, *rest = re.split(r"[:=,\t]", line[:10_000], maxsplit=1)
+        if _HEADING.match(line):
+            is_ours = _is_about(item, context, [line[:300], *names])
+            starts.append((number, is_ours, rest if is_ours and mentions.of(label) else []))
+        elif not headed and mentions.of(label) and len(label.split()) <= _LONGEST_LABEL:
+            starts.append((number, _is_about(item, context, [label, *names]), rest))
+    body: list[str] = []
+    ends = [*(number for number, _, _ in starts[1:]), len(lines)]
+    for (start, is_ours, rest), end in zip(starts, ends, strict=False):
+        body += [*rest, *lines[start + 1 : end]] if is_ours else []
+    if any(map(str.strip, body)):
+        first = next(number for number, is_ours, _ in starts if is_ours)
+        yield Section("\n".join(body), replace(file.where, detail=f"line {first + 1}"))

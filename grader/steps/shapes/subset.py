@@ -1,0 +1,97 @@
+"""Steps whose answer is a set of fields, which is verified by its merit."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from grader.model.exhibits import Exhibit, Grid
+from grader.model.findings import Note
+from grader.model.handin import Sheet
+from grader.readers.listings import Listing
+from grader.readers.weka_selection import selected_attributes
+from grader.steps.base import Answer, Context, Item, Match
+from grader.steps.shapes.sections import Section, section_of, sections_for
+from grader.steps.shapes.selection import Listings, Selection, SelectionStep
+from grader.steps.vocabulary import named
+from grader_reference.subset_search import Merit, Subset
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The `source` of a selection. A set that is not right may be `doubtful`, for some reason."""
+
+    merit: Merit
+    is_right: Callable[[Subset], bool]
+    doubtful: Callable[[Subset], str | None] = lambda subset: None
+
+
+class SubsetStep(SelectionStep):
+    """Fields may be given by name or number, as a mask, as Weka prints them or as a table."""
+
+    def read(self, item: Item, sheet: Sheet, context: Context) -> Listings:
+        special = _special(section_of(sheet), context.reference(item.id))
+        return special or super().read(item, sheet, context)
+
+    def search(self, item: Item, context: Context) -> Sequence[Answer[Listings]]:
+        answers = [
+            Answer(listings, section.where, section.doubt)
+            for section in sections_for(item, context)
+            if (listings := _special(section, context.reference(item.id)))
+        ]
+        return answers or super().search(item, context)
+
+    def _subsets(self, given: Listings, expected: Selection) -> list[Subset]:
+        """Names outrank the numbers beside them, which may be an index or a count."""
+        readings = list(self._readings(given, expected))
+        found = [each.positions for each in readings if not each.numbering]
+        found = [each for each in found if not any(each < other for other in found)]
+        everything = set(range(len(expected.among)))
+        return [s for s in found or self.chosen(given, expected) if s and s <= everything]
+
+    def match(self, given: Listings, expected: Selection) -> Match | None:
+        standard: Standard = expected.source
+        return Match() if any(map(standard.is_right, self._subsets(given, expected))) else None
+
+    def doubt(self, given: Listings, expected: Selection) -> Note | None:
+        if not (subsets := self._subsets(given, expected)):
+            return Note("answer_not_read")
+        standard: Standard = expected.source
+        return next((Note(code) for code in map(standard.doubtful, subsets) if code), None)
+
+    def differences(self, given: Listings, expected: Selection) -> Sequence[Note]:
+        if not (subsets := self._subsets(given, expected)):
+            return ()
+        merit: Merit = expected.source.merit
+        theirs = replace(expected, chosen=max(subsets, key=merit))
+        facts = {"names": theirs.names, "merit": merit(theirs.chosen)}
+        right = {"right": expected.names, "best": merit(expected.chosen)}
+        return [Note("subset_differs", facts, right)]
+
+    def adopt(self, given: Listings, expected: Selection, matched: bool) -> Selection | None:
+        subsets = sorted(self._subsets(given, expected), key=expected.source.is_right)
+        return replace(expected, chosen=subsets[-1]) if subsets else None
+
+    def exhibit(self, item: Item, value: Selection) -> Sequence[Exhibit]:
+        merit: Merit = value.source.merit
+        rows = (
+            (", ".join(value.names), f"{merit(value.chosen):.4f}"),
+            (f"all {len(value.among)}", f"{merit(frozenset(range(len(value.among)))):.4f}"),
+        )
+        return [Grid(("Fields", "Merit"), rows, item.title)]
+
+
+def _special(section: Section, expected: Selection) -> Listings:
+    """Forms that a plain list reader would take wrongly."""
+    among, sheet = expected.among, section.sheet
+    if len(selections := selected_attributes(section.text)) == 1:
+        return (Listing((selections[0],)),)
+    if sheet and sheet.header and len(sheet.frame) > len(among):  # the table, cut down to them
+        kept = named("; ".join(sheet.header), {name: [name] for name in among})
+        if kept:
+            return (Listing((tuple(kept),)),)
+    flags = re.findall(r"\b(true|false)\b", section.text[:100_000], re.IGNORECASE)
+    if len(flags) == len(among):
+        order = named(section.text[:10_000], {name: [name] for name in among})
+        pairs = zip(order if len(order) == len(among) else among, flags, strict=True)
+        return (Listing((tuple(name for name, flag in pairs if flag.lower() == "true"),)),)
+    return ()
