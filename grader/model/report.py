@@ -103,23 +103,30 @@ class Report:
         return outline
 
     def caption_of(self, block: Block) -> Block | None:
-        """The caption of a table or figure: the nearer neighbour that is one."""
-        at = self.position(block)
-        # Pictures that follow one another share the caption before or after them.
-        step = [1, -1] if block.is_figure else [-1, 1]
+        """The caption of a table or figure. Figures that follow one another share one."""
         found = []
-        for direction in step:
-            index = at + direction
-            while block.is_figure and 0 <= index < len(self.blocks):
-                if not self.blocks[index].is_figure:
-                    break
-                index += direction
-            if 0 <= index < len(self.blocks) and self.blocks[index].role is Role.CAPTION:
-                caption = self.blocks[index]
-                of_table = caption.text.lower().startswith("tab")
-                if of_table != block.is_figure or block.role is Role.PICTURE:
+        for side in (1, -1) if block.is_figure else (-1, 1):  # the usual side first
+            at = self.position(block) + side
+            while block.is_figure and (next_to := self._at(at)) and next_to.is_figure:
+                at += side
+            caption, beyond = self._at(at), self._at(at + side)
+            if caption and caption.role is Role.CAPTION and _may_caption(caption, block):
+                # Between two tables, a caption belongs to the nearer, or else to the one below it.
+                is_usual = (side > 0) == block.is_figure
+                reach = _distance(self.blocks[at - side], caption) + (-3 if is_usual else 3)
+                if not (
+                    beyond and beyond.role is block.role and _distance(beyond, caption) < reach
+                ):
                     found.append(caption)
         return min(found, key=lambda caption: _distance(block, caption), default=None)
+
+    def _at(self, position: int) -> Block | None:
+        return self.blocks[position] if 0 <= position < len(self.blocks) else None
+
+
+def _may_caption(caption: Block, block: Block) -> bool:
+    """A picture may be a screenshot of a table."""
+    return block.role is Role.PICTURE or caption.text.lower().startswith("tab") != block.is_figure
 
 
 def _distance(one: Block, other: Block) -> float:

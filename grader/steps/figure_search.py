@@ -24,8 +24,11 @@ _COMPARISON = re.compile(r"(?i)\b(diff|change|gain|improve|delta|baseline|majori
 _OTHER_QUANTITY = re.compile(
     r"(?i)\b(time|runtime|seconds|range|mean|median|variance|sd|std|deviation|error|precision"
     r"|recall|f1|auc|count|number|size|ties|tied|bin|minimum|maximum)s?\b"
-    r"|^\W*(rows|instances|samples|fields|features|attributes|correct|min|max|n|k|no)\W*$"
-    r"|^(chosen|selected) (fields|features|attributes)$|^(fields|features) (chosen|used|kept)$"
+    r"|^(min|max)$"
+)
+_OTHER_COUNT = re.compile(
+    r"(?i)\W*((chosen|selected) )?(rows|instances|samples|fields|features|attributes|correct|n|k)"
+    r"( (chosen|selected|used|kept))?\W*"
 )
 
 
@@ -132,7 +135,7 @@ def _place(item: Item, context: Context, table: list[Labelled], *, is_text: bool
         # "Without" under "Normalisation" means something only when the two are read together.
         found = [first_named((" ".join(f.labels), *f.labels), names) for f in table]
         # A caption speaks for the whole table only if the table does not speak for itself.
-        if is_text or len(set(found) - {None}) > (names is datasets):
+        if is_text or any(found):
             return found
         return [key or first_named(f.context, names) for key, f in zip(found, table, strict=True)]
 
@@ -168,6 +171,8 @@ def _is_other_quantity(item: Item, figure: Labelled) -> bool:
     labels = [label.replace("_", " ") for label in figure.labels]
     if any(_COMPARISON.search(label) for label in labels):
         return True
+    if not re.search("[.%]", figure.number.text) and any(map(_OTHER_COUNT.fullmatch, labels)):
+        return True
     if _is_measure(item, labels):
         return False
     if any(_OTHER_QUANTITY.search(label) for label in labels):
@@ -179,14 +184,14 @@ def _is_other_quantity(item: Item, figure: Labelled) -> bool:
 # Steps of one kind, such as full and reduced accuracy
 
 Tables = list[list[Labelled]]
-Settle = Callable[[Tables, Sequence[Item], Sequence[Item], list[_Placed], Context], Tables]
+Settle = Callable[[Tables, Sequence[Item], Sequence[Item], list[_Placed], Context], Tables | None]
 
 
 def _share_out(
     item: Item, placed: list[_Placed], context: Context, settle: Settle
 ) -> list[Labelled]:
     """Share figures out by the words that tell the steps apart. `settle` takes the tables that
-    have none, and gives the figures of each step in turn."""
+    have none, and gives each step's figures in turn, or None if the words seem wrong."""
     wanted = item.dataset and item.dataset.id, item.version
     peers = [
         other
@@ -212,10 +217,16 @@ def _share_out(
                 said[step].append(figure)
         if unsaid := [figure for step, figure in zip(steps, table, strict=True) if not step]:
             silent.append(unsaid)
-    if not silent:
-        return said[item.id]
     waiting = [peer for peer in peers if not said[peer.id]]
-    return said[item.id] + settle(silent, peers, waiting, placed, context)[peers.index(item)]
+    settled = settle(silent, peers, waiting, placed, context) if silent else [[] for _ in peers]
+    shares = [
+        said[peer.id] + more for peer, more in zip(peers, settled or [[]] * len(peers), strict=True)
+    ]
+    # Words can mislead, as in "to compare with the full data" over the reduced table.
+    is_lopsided = not all(shares) and any(len({f.table for f in own}) > 1 for own in said.values())
+    if settled is None or (is_lopsided and settle is _by_order):
+        return _doubted([figure for table in (*said.values(), *silent) for figure in table])
+    return shares[peers.index(item)]
 
 
 def _by_nearness(
@@ -257,21 +268,20 @@ def _by_order(
     waiting: Sequence[Item],
     placed: list[_Placed],
     context: Context,
-) -> Tables:
+) -> Tables | None:
     """A report presents the steps in order. Where that settles nothing, a figure may still earn
     the mark of whichever step it fits."""
+    if len(tables) == len(peers) == len(waiting):
+        return tables
+    alike = (one for one in placed if one.version == peers[0].version)
+    order = list(dict.fromkeys(one.figure.table for one in alike))
+    if len(order) == len(peers):  # a table for each step, though this dataset may be left out
+        due = {peers[order.index(table[0].table)]: table for table in tables}
+        return [due.get(peer, []) for peer in peers] if set(due) <= set(waiting) else None
     report = context.work.report
     charts = [b.page for b in report.blocks if b.is_figure and b.page] if report else []
-    pages = [table[0].where.page or 0 for table in tables]
-    if len(tables) == len(waiting):
-        order = list(dict.fromkeys(one.figure.table for one in placed if one.dataset))
-        # One silent table beside a labelled one is the other step only if it is in that place.
-        due = [order[peers.index(peer) - len(peers)] for peer in waiting[-1:] if len(order) > 1]
-        is_first = peers[0] in waiting and tables[0][0].table == order[0]
-        is_sure = len(waiting) == len(peers) or is_first or due == [tables[-1][0].table]
-        tables = tables if is_sure else list(map(_doubted, tables))
-        return [tables[waiting.index(peer)] if peer in waiting else [] for peer in peers]
-    if len(tables) == 1 and peers[0] in waiting and charts and pages[0] < min(charts):
+    is_first = charts and (tables[0][0].where.page or 0) < min(charts)
+    if len(tables) == 1 and peers[0] in waiting and is_first:
         return [tables[0], *([] for _ in peers[1:])]
     every = _doubted([figure for table in tables for figure in table])
     return [every if peer in waiting else [] for peer in peers]

@@ -9,7 +9,14 @@ from grader.model.report import Block, Report, Role, enclosing
 from grader.readers.report.text import PLAIN_LEVEL, count_words, join_lines
 from grader.steps.base import Context, Item
 from grader.steps.report_figures import ReportFigures
-from grader.steps.report_parts import Section, dataset_names, is_about, sections_in, table_text
+from grader.steps.report_parts import (
+    Section,
+    dataset_names,
+    is_about,
+    results_text,
+    sections_in,
+    table_text,
+)
 from grader.steps.vocabulary import named
 
 _TOOLS = re.compile(r"(?i)\b(tools?|python|weka|awk|matlab|excel|scripts?|pandas|numpy|(?-i:R))\b")
@@ -112,12 +119,14 @@ def _on_dataset(item: Item, parts: list[Section], context: Context) -> Readings:
         _prose(main),
         _prose(_under_heading(item, main, to_end=False)),
         _prose(main[last_figure:]),
+        tuple(block for block in _prose(main) if block.page == main[last_figure].page),
         _prose([*beside, *elsewhere]),
         _prose(elsewhere),
         tuple(block for block in _prose(main) if not re.search(r"(?i)accurac", block.text)),
     ]
     names = {item.dataset.id: item.dataset.names}
-    unowned = [b for s in parts if s.dataset is None for b in s.blocks if b not in results]
+    unowned = [b for s in parts if s.dataset is None for b in s.blocks]
+    unowned = [block for block in unowned if block not in results or not beside]
     others = [b for s in parts if s.dataset and s not in own for b in s.blocks]
     spare = [b for b in _prose(unowned) if count_words(b.text) >= 30 or named(b.text, names)]
     spare += [block for block in _prose(others) if named(block.text, names)]
@@ -140,9 +149,11 @@ def _on_results(parts: list[Section], context: Context) -> set[Block]:
         if section.dataset and (section.has_figures or _is_headed(section)):
             is_open = False
         for block in section.blocks:
-            if len(named(table_text(block), names)) > 1:
+            if len(named(results_text(block), names)) > 1:
                 is_open = True
-            elif block.role is Role.HEADING and re.search(r"(?i)histogram", block.text):
+            elif block.is_figure or (
+                block.role is Role.HEADING and "histogram" in block.text.lower()
+            ):
                 is_open = False
             elif is_open:
                 found.add(block)

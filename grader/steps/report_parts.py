@@ -17,6 +17,9 @@ _WITHIN_A_SECTION = re.compile(
     r"|select|field|feature|attribute|finding|figure|plot"
 )
 _ANOTHER_SECTION = re.compile(r"(?i)accurac|reduc|result|\b[1k]-?NN|neighbo|conclusion|appendix")
+_COMPARING = re.compile(
+    r"(?i)\b(unlike|like|than|as with|compared|similar\w* to|in contrast)\b[^,]*"
+)
 _SENTENCE_END = re.compile(r"(?<!\bFig)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\b[Nn]o)[.?!]\s+|\n")
 
 
@@ -70,11 +73,15 @@ def sections(report: Report, names: Names) -> list[Section]:
                     found.append(Section(datasets[0], block.level))
             elif datasets or (current.dataset and _ends_section(block, current)):
                 found.append(Section(None))
-        elif current.dataset and len(named(table_text(block), names)) > 1:
+        elif current.dataset and len(named(results_text(block), names)) > 1:
             found.append(Section(None, blocks=_take_lead_in(current, block)))
         elif current.level == _UNHEADED:
             dataset = _subject(report, block, names)
-            if dataset not in (None, current.dataset):
+            # The first paragraph after a dataset's figure is about it, whatever it mentions.
+            is_due = (
+                block.role is Role.PARAGRAPH and current.dataset and _awaits_text(current, block)
+            )
+            if dataset not in (None, current.dataset) and not is_due:
                 found.append(Section(dataset, blocks=_take_page(current, block)))
         found[-1].blocks.append(block)
     for before, section in pairwise(found):
@@ -109,7 +116,7 @@ def _subject(report: Report, block: Block, names: Names) -> str | None:
         return _labelled_as(report, block, names)
     if len(named(block.text, names)) > 2:
         return None
-    return first_named(sentences(block.text)[:1], names)
+    return first_named([_COMPARING.sub("", text) for text in sentences(block.text)[:1]], names)
 
 
 def _ends_section(heading: Block, section: Section) -> bool:
@@ -122,6 +129,11 @@ def _ends_section(heading: Block, section: Section) -> bool:
     is_unfinished = last.role is not Role.PARAGRAPH and last.page == heading.page
     is_subheading = is_unfinished or _WITHIN_A_SECTION.search(heading.text)
     return not is_subheading or bool(_ANOTHER_SECTION.search(heading.text))
+
+
+def _awaits_text(section: Section, block: Block) -> bool:
+    has_text = any(earlier.role is Role.PARAGRAPH for earlier in section.blocks)
+    return not has_text and section.blocks[-1].page == block.page
 
 
 def _take_lead_in(section: Section, table: Block) -> list[Block]:
@@ -159,6 +171,11 @@ def sentences(text: str) -> list[str]:
 
 def table_text(block: Block) -> str:
     return " ; ".join(cell.text for row in block.rows for cell in row)
+
+
+def results_text(block: Block) -> str:
+    """The text of a table, or of a program's output."""
+    return block.text if block.role is Role.LISTING else table_text(block)
 
 
 def is_about(report: Report, names: Names) -> bool:

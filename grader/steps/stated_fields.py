@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.model.findings import Location
 from grader.steps.base import Context, Item
-from grader.steps.report_parts import dataset_names, sections_in, sentences
+from grader.steps.report_parts import dataset_names, sentences
 from grader.steps.vocabulary import named, words
 
 _CARDINALS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
@@ -23,28 +23,35 @@ _MENTION = re.compile(
     rf"(?P<numbers>{_NUMBER}(?:{_ASIDE}{_AND}{_NUMBER})*)(?!\s*(?:to|-|–)\s*\d)"
     rf"|\b(?P<ordinals>{_ORDINAL}(?:{_ASIDE}{_AND}(?:the\s+)?{_ORDINAL})*){_ASIDE}\s+{_NOUN}"
     r"|\b(?-i:[FfVXA])(?P<coded>\d{1,3})\b"
-    r"|\b(?:are|were|choose|chose|pick|picked|keep|kept)\s+"
-    rf"(?P<bare>{_DIGITS}\s+and\s+{_DIGITS})"
+    r"|(?:\b(?:are|were|choose|chose|pick|picked|keep|kept)|:)\s+#?"
+    rf"(?P<bare>{_DIGITS}\s+and\s+#?{_DIGITS})"
 )
+_SPEAKER = r"\b(?:I|we)(?:'\w+)?(?: (?:will|would|shall|have|am|therefore|then|thus|decided?|to))* "
 _CHOOSING = re.compile(
-    r"(?i)\b(cho(?:o?se|sen|osing|ices?)|select\w*|pick\w*|keep\w*|kept|retain\w*|opt(?:ed)? for"
-    r"|(?:go|went) (?:with|for)|settled? on|carr\w+ forward|take forward"
-    r"|reduced (?:data|table|set)\w*"
-    r"|(?:I|we)(?: will| would| shall|'ll| therefore| then)* used?)\b"
+    r"(?i)\b(cho(?:o?se|sen|osing)|(?:my|our|final) choices?|select(?:ed|ing)?|pick(?:ed)?"
+    r"|(?:are|were|be|to) (?:keep|kept|retain\w*)|reduced (?:data|table|set)\w*)\b"
+    rf"|{_SPEAKER}(?:keep\w*|kept|retain\w*|opt\w*|go\w* with|went with|settled?|carr\w+)\b"
+    rf"|{_SPEAKER}(?:used?|take|took)(?: the)?(?: two)?(?=\W*$| {_NOUN}| these| them)"
 )
 _PRAISING = re.compile(
     r"(?i)\b(most (?:\w+ and )?(?:important|useful|telling|informative|discriminat\w+|predictive"
     r"|relevant|promising|helpful|significant|distinctive|valuable|clearly|powerful)"
-    r"|best|strongest|clearest|top (?:two|2)|stand out)\b"
+    r"|(?<!at )best|strongest|clearest|top (?:two|2)|stand out|matters? most"
+    r"|than the (?:rest|others)"
+    rf"|the (?:two )?(?:important|key) {_NOUN}"
+    r"|(?:greatest|largest|biggest) (?:differen|separat)\w+)\b"
 )
 _DENYING = re.compile(
-    r"(?i)\b(not|never|neither|least|worst|drop\w*|discard\w*|reject\w*|avoid\w*|could|might|if"
-    r"|consider(?:ed|ing)|initially|at first|tried)\b|n't"
+    r"(?i)\b(not|never|neither|least|less|worst|worse|poor\w*|weak\w*|bad|drop\w*|discard\w*"
+    r"|reject\w*|avoid\w*|if|consider(?:ed|ing)|initially|at first|tried|tempt\w+"
+    r"|bins?|scale|axis|plot\w*)\b|n't"
 )
 _CLAUSE_END = re.compile(
-    r"(?i);|\b(?:but|while|whereas|although|though|because|since|so|(?:rather )?than|instead of"
-    r"|over|unlike|ahead of|followed by|and not|as (?=they|both|these|fields?\b))\b|, not\b"
+    r"(?i);|\b(?:but|while|whereas|although|though|because|since|so|(?:rather )?than(?! the [ro])"
+    r"|instead of|over|unlike|ahead of|followed by|and not|as (?=they|both|these|fields?\b))\b"
+    r"|, (?:not|which|whose)\b"
 )
+_OPENING = re.compile(r"(?i)^(?:if|compared|unlike|in contrast|of|among|out of)\b[^,]*,(?! \d)")
 _LISTS = re.compile(
     rf"(?i)((chosen|selected|best|two|first|second) )*{_NOUN}( (chosen|used|kept|selected|[12AB]))?"
 )
@@ -79,12 +86,12 @@ def counts_from_zero(text: str) -> bool:
 def listed_choices(
     item: Item, context: Context, names: Sequence[str], likely: Sequence[int], count: int
 ) -> Iterator[tuple[Location, tuple[int, ...]]]:
-    """Choices given outside the dataset's section: in a table's row, or a sentence naming it."""
+    """Choices given anywhere with the dataset's name: in a table's row, or in a sentence."""
     report, datasets = context.work.report, dataset_names(context)
     if report is None or item.dataset is None:
         return
     spellings = _spellings(names, likely)
-    for block in (b for part in sections_in(context) if not part.dataset for b in part.blocks):
+    for block in report.blocks:
         for sentence in sentences(block.text):
             if named(sentence, datasets) == [item.dataset.id]:
                 for said in stated_choice(sentence, names, likely, count):
@@ -114,9 +121,9 @@ def _statements(
 
     one_by_one: list[tuple[set[int], str]] = []
     for at, sentence in enumerate(parts):
-        clauses = _CLAUSE_END.split(sentence)
+        clauses = _CLAUSE_END.split(_OPENING.sub("", sentence))
         for place, clause in enumerate(clauses):
-            if not cue.search(clause) or _DENYING.search(clause):
+            if not cue.search(clause) or _DENYING.search(re.sub(_ASIDE, "", clause)):
                 continue
             chosen = fields(clause)
             if not chosen and _POINTS_BACK.search(clause):

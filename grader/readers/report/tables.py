@@ -37,6 +37,11 @@ def find_tables(lines: list[Line], page: PageContent) -> Iterator[tuple[int, int
             continue
         stop = _end_of_body(rows, at)
         columns = _columns([row for row in rows[at:stop] if row.has_figures])
+        margin = [
+            _extent(c) for row in rows[at:stop] for c in row.cells if c.box[2] < columns[0][0]
+        ]
+        if margin:  # labels that span rows may share a line with no figure
+            columns.insert(0, (min(left for left, _ in margin), max(right for _, right in margin)))
         start = _start_of_header(rows, at, floor, columns, page)
         if len(columns) > 1 and sum(len(row.cells) > 1 for row in rows[start:stop]) > 1:
             while stop < len(rows) and _wraps_below(rows[stop], rows[stop - 1], columns):
@@ -170,7 +175,7 @@ def _union(extents: list[Extent]) -> list[Extent]:
 
 
 def _columns(rows: list[_Row]) -> list[Extent]:
-    """Where the columns lie. If no row of figures has a label, one is kept for labels."""
+    """Where the columns lie."""
     if len({len(row.cells) for row in rows}) == 1 and len(rows) > 1:
         # Typed rows need not line up, so equal rows are matched cell by cell.
         by_column = [

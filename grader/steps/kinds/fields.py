@@ -17,8 +17,9 @@ from grader.model.table import Table
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.passages import is_on_topic, text_of
 from grader.steps.report_figures import READ_BY_OCR
-from grader.steps.report_parts import sections_in
+from grader.steps.report_parts import dataset_names, sections_in
 from grader.steps.stated_fields import counts_from_zero, listed_choices, stated_choice
+from grader.steps.vocabulary import named
 from grader_reference.separation import ranking
 
 Choice = tuple[int, ...]  # field numbers, from 1
@@ -78,6 +79,7 @@ class Fields(Step[Choice, Choice]):
                 next((b for b in prose if said.sentence[:25] in b.text), prose[0])
             )
             for said in stated_choice(text, table.names, likely, self.count)
+            if named(said.sentence, dataset_names(context)) in ([], [item.dataset.id])
         }
         for where, fields in listed_choices(item, context, table.names, likely, self.count):
             found.setdefault(fields, where)
