@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 _CELL = re.compile(r"[^\s,;|\[\]()\"':=]+")
 _COUNT = re.compile(r"(\d{1,12})(?:\.0*)?")
+_OUTCOME = re.compile(
+    r"\b([tf])(?:rue|alse)?[ _]?([pn])(?:os|eg)?(?:itive|ative)?s?\b", re.IGNORECASE
+)
 _MOST_LINES = 500
 
 
@@ -28,6 +31,11 @@ def squares_in(lines: Sequence[str], size: int) -> Iterator[Square]:
     cells = [_CELL.findall(line) for line in lines]
     counts = [[int(n[1]) for cell in row if (n := _COUNT.fullmatch(cell))] for row in cells]
     words = [" ".join(cell for cell in row if not _COUNT.fullmatch(cell)) for row in cells]
+    outcomes = [(t + p).upper() for line in lines for t, p in _OUTCOME.findall(line)]
+    numbers = [count for row in counts for count in row]
+    if size == 2 and sorted(outcomes) == ["FN", "FP", "TN", "TP"] and len(numbers) >= 4:
+        cell = dict(zip(outcomes, numbers[-4:], strict=True))  # TP = 12, FP = 1 and so on
+        yield Square(((cell["TN"], cell["FP"]), (cell["FN"], cell["TP"])), ())
     for top in range(len(lines) - size + 1):
         rows = counts[top : top + size]
         width = len(rows[0])

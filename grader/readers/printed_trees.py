@@ -12,7 +12,7 @@ Tool = Literal["id3", "j48", "rpart", "scikit-learn"]
 _LONGEST_LINE, _DEEPEST = 4000, 200
 _TEST = re.compile(r"(.+?)\s*(<=|>=|≤|≥|<|>|==?)\s*(.+)")
 _SPACED_TEST = re.compile(r"(.+?) (<=|>=|<|>|=) +(.+)")  # a name may hold the sign itself
-_RPART_NODE = re.compile(r"\s*(\d{1,12})\) (.+?) (\d+) [\d.e+]+ (.+?) \([-\d.e+ ]+\) ?\*?")
+_RPART_NODE = re.compile(r"\s*(\d{1,12})\) (.*?[^<\s]) (\d+) [\d.e+]+ (.+?) \([-\d.e+ ]+\) ?\*?")
 _SKLEARN_NODE = re.compile(r"([|\s]*)\|-+ (.+)")
 _SKLEARN_LEAF = re.compile(r"(?:weights: \[.*\] )?class: (.+)")
 _WEKA_LINE = re.compile(r"([|│\s]*)(.+)")
@@ -84,7 +84,8 @@ def _rpart(lines: list[str]) -> PrintedTree | None:
 
 
 def _scikit_learn(lines: list[str]) -> PrintedTree | None:
-    path, kept = [Node()], []
+    path = [Node()]
+    kept: list[str] = []
     for line in lines:
         if not (found := _SKLEARN_NODE.fullmatch(line)):
             if kept:
@@ -101,7 +102,8 @@ def _scikit_learn(lines: list[str]) -> PrintedTree | None:
 
 def _weka(lines: list[str]) -> PrintedTree | None:
     """Weka's layout, or the same typed by hand with indents in place of the bars."""
-    path, kept, counted = [Node()], [], False
+    path, counted = [Node()], False
+    kept: list[str] = []
     indents: list[int] = []
     for line in lines:
         found = _WEKA_LINE.fullmatch(line.expandtabs(4))
@@ -116,6 +118,8 @@ def _weka(lines: list[str]) -> PrintedTree | None:
                 break
             path, kept, indents = [Node()], [], []  # what came before was only a heading
             continue
+        if kept and not (path[-1].label or len(found[1]) > indents[-1]) and len(kept) == 1:
+            path, kept, indents = [Node()], [], []  # a line such as `rows = 14` above the tree
         indents = [indent for indent in indents if indent < len(found[1])]
         _attach(path, len(indents), Node(test, label.strip() if colon else None))
         indents.append(len(found[1]))

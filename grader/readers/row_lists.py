@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from grader.model.handin import Sheet
 
-_WEKA_PREDICTION = re.compile(r"^ *\d+[ ,]+\d+:\S[^:\n]*?[ ,]+\d+:([^\s,]+)", re.MULTILINE)
+_WEKA_PREDICTION = re.compile(
+    r"^ *\d+[ ,]+\d+:[^:\n]{1,200}[ ,](\d+):([^\s,]+)[ ,+]+([\d.,*]*)", re.MULTILINE
+)
 _R_POSITION = re.compile(r"^(?:## )? *\[\d+\]|^Levels:.*|^array\(|, *dtype=[^)]*", re.MULTILINE)
 _TOKEN = re.compile(r"""\"[^"\n]*"|'[^'\n]*'|[^\s,;\[\]()]+""")
 
@@ -32,13 +34,26 @@ class Listed:
 
 def lists_in(sheet: Sheet, length: int | None = None) -> list[Listed]:
     """Every list in a sheet. Where a first row may be a heading or a value, `length` decides."""
-    if predicted := _WEKA_PREDICTION.findall(sheet.text):
-        return [Listed("predicted", pd.Series(predicted))]
+    if found := _WEKA_PREDICTION.findall(sheet.text):
+        return list(_weka(found))
     run = _run(sheet, length)
     columns = list(_columns(sheet, length))
     if run and not any(len(column.values) == length for column in columns):
         return [run]
     return columns
+
+
+def _weka(found: list[tuple[str, str, str]]) -> Iterator[Listed]:
+    """Weka gives the probability of each class, or by default of the predicted one alone."""
+    frame = pd.DataFrame(found, columns=["position", "label", "chances"])
+    yield Listed("predicted", frame["label"])
+    chances = frame["chances"].str.replace("*", "").str.split(",", n=20, expand=True)
+    chances = chances.apply(pd.to_numeric, errors="coerce").astype(np.float64)
+    if chances.shape[1] == 1:
+        first = chances[0].where(frame["position"] == "1", 1 - chances[0]).round(9)
+        chances = pd.DataFrame({0: first, 1: (1 - first).round(9)})
+    for _, column in chances.items():
+        yield Listed("", column)
 
 
 def _columns(sheet: Sheet, length: int | None) -> Iterator[Listed]:
@@ -50,7 +65,7 @@ def _columns(sheet: Sheet, length: int | None) -> Iterator[Listed]:
     elif length == len(frame) - 1 and not sheet.header and _is_heading(frame):
         names, frame = [f"{name}".removesuffix(".0") for name in frame.iloc[0]], frame.iloc[1:]
     if frame.shape[1] > 1 and _numbers_rows(frame[0]) and len(frame) > 12:
-        frame, names = frame.sort_values(0).iloc[:, 1:], names[1:]
+        frame, names = frame.iloc[frame[0].argsort(), 1:], names[1:]
     for name, (_, values) in zip(names, frame.items(), strict=True):
         yield Listed(name, _typed(values))
 

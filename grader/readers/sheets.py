@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import pandas as pd
+
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import File, Sheet
@@ -23,6 +25,8 @@ _DOCUMENTS = "pdf doc docx docm odt rtf pages ppt pptx odp key tex bib sty cls a
 _MEDIA = "png jpg jpeg gif bmp tif tiff webp heic svg eps ps emf wmf ico mp4 mov mp3 ttf otf"
 _NOT_TABLES = frozenset(f".{suffix}" for suffix in f"{_CODE} {_DOCUMENTS} {_MEDIA}".split())
 _OTHER_CONTENT = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"#!/", b"\x7fELF")
+# One vector as NumPy or R prints it. Its last line is short, but it is not a damaged table.
+_WRAPPED_VECTOR = re.compile(r"\s*(?:array\()?\[[^][{]+\][^][]*|\s*(?:\[\d+\] [^][]+)+")
 
 
 def read_sheets(file: File) -> list[Sheet]:
@@ -82,7 +86,12 @@ def _text_sheet(file: File) -> Sheet:
         return replace(arff.read_arff(file.path, text), text=kept)
     if (plain := text.encode()) != file.data and (sheet := bulk.read_regular(file.path, plain)):
         return sheet
-    return to_sheet(file.path, _rows(text), text=kept)
+    try:
+        return to_sheet(file.path, _rows(text), text=kept)
+    except Unreadable:
+        if _WRAPPED_VECTOR.fullmatch(kept):
+            return Sheet(file.path, pd.DataFrame(), text=kept)
+        raise
 
 
 def _rows(text: str) -> Rows:

@@ -1,11 +1,13 @@
 """Taking a table apart for a learner: its fields, its classes, and the rows that train and test."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,6 +17,10 @@ from grader.steps.base import Mistake
 from grader.steps.columns import FieldName, category_name, with_gaps
 from grader_reference.columns import Codes, Column, Floats
 from grader_reference.scaling import Method, shift_and_scale
+
+Made = TypeVar("Made")
+
+_made: WeakKeyDictionary[Table, LRUCache[Hashable, Any]] = WeakKeyDictionary()
 
 MOST_LEVELS = 100
 TRAINED_ON_TEST = Mistake("trained_on_test", all_rows=True)
@@ -101,6 +107,15 @@ def columns_of(table: Table, *, gaps: bool = False) -> list[Column]:
     if not columns:
         raise CannotApply("the table has no fields besides its class: keep at least one")
     return columns
+
+
+def once(table: Table, key: Hashable, make: Callable[[], Made]) -> Made:
+    """Slow work on a table, which several conventions and mistakes have in common."""
+    known = _made.setdefault(table, LRUCache(16))
+    if key not in known:
+        known[key] = make()
+    made: Made = known[key]
+    return made
 
 
 def rescaled(points: Floats, method: Method, rows: Any = slice(None)) -> Floats:

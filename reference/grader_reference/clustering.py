@@ -1,6 +1,7 @@
 """k-means: what makes a partition a solution, and how good solutions get."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -41,16 +42,22 @@ def local_optima(points: Floats, k: int) -> list[Codes]:
         return [np.zeros(len(points), np.intp)]
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits
 
     starts = int(np.clip(_CELLS_FOR_ALL_STARTS // points.size, _FEWEST_STARTS, _MOST_STARTS))
     fits: list[Any] = []
-    with warnings.catch_warnings(), threadpool_limits(1):  # threads change the order of sums
+    with warnings.catch_warnings(), _threads().limit(limits=1):  # so sums keep their order
         warnings.simplefilter("ignore", ConvergenceWarning)
         for seed in range(starts):
             init = "random" if seed % 2 else "k-means++"
             fits.append(KMeans(k, init=init, n_init=1, random_state=seed).fit(points))
     return [_in_order_of_appearance(fit.labels_) for fit in sorted(fits, key=lambda f: f.inertia_)]
+
+
+@cache
+def _threads() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _in_order_of_appearance(labels: NDArray[Any]) -> Codes:

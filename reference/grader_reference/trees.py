@@ -95,7 +95,8 @@ def _numeric(index: int, values: Floats, indicators: Floats, learner: Learner) -
 
 
 def _nominal(index: int, values: Codes, indicators: Floats, learner: Learner) -> list[Split]:
-    counts = np.column_stack([np.bincount(values, weights=column) for column in indicators.T])
+    counts = np.zeros((values.max() + 1, indicators.shape[1]))
+    np.add.at(counts, values, indicators)
     candidates = list(_groupings(counts, learner.grouping))
     if not candidates:
         return []

@@ -1,6 +1,8 @@
 """k-NN on held-out rows, cross-validation, and ROC curves."""
 
+import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,8 @@ from numpy.typing import NDArray
 from grader_reference.columns import Codes, Floats
 from grader_reference.nearest import TIE
 from grader_reference.scaling import Method, shift_and_scale
+
+Span = tuple[float, float]
 
 _SPARE = 8  # neighbours fetched beyond k, in which to see ties for the last place
 _SPREAD = 4  # standard deviations allowed for the luck of the folds
@@ -29,7 +33,9 @@ class Votes:
 
 def knn(train: Floats, y: Codes, test: Floats, k: int, classes: int, power: int = 2) -> Votes:
     """The vote of each test row's k nearest training rows; `power` 1 is Manhattan distance."""
-    points, group = np.unique(train, axis=0, return_inverse=True)
+    packed = np.ascontiguousarray(train + 0.0).view(f"V{8 * train.shape[1]}").ravel()
+    _, firsts, group = np.unique(packed, return_index=True, return_inverse=True)
+    points = train[firsts]
     census = np.zeros((len(points), classes), np.int32)  # identical rows count as one neighbour
     np.add.at(census, (group, y), 1)
     distances, found = _nearest(points, test, min(k + _SPARE, len(points)), power)
@@ -41,6 +47,7 @@ def knn(train: Floats, y: Codes, test: Floats, k: int, classes: int, power: int 
     sure, tied = ((voters * rows[:, :, None]).sum(axis=1) for rows in (inside, level))
     places = k - sure.sum(axis=1, keepdims=True)
     shares = (sure + tied * places / tied.sum(axis=1, keepdims=True)) / k
+    everyone = sure + tied  # R and Weka let all the tied rows vote
     if len(points) > k + _SPARE:  # where the ties run past what was fetched, anyone may be next
         tied = np.where(level[:, -1:], np.maximum(tied, places), tied)
     # At best a class fills the open places itself, and the rest are spread thinly over its rivals.
@@ -49,16 +56,28 @@ def knn(train: Floats, y: Codes, test: Floats, k: int, classes: int, power: int 
     room = np.clip(best[:, :, None] - sure[:, None, :], 0, tied[:, None, :])
     spare = room.sum(axis=2) - np.einsum("icc->ic", room)
     can_win = (best >= sure.max(axis=1, keepdims=True)) & (spare >= places - taken)
-    everyone = sure + tied  # R and Weka let all the tied rows vote
-    return Votes(shares, can_win | (everyone == everyone.max(axis=1, keepdims=True)))
+    return Votes(shares, can_win | _leading(everyone) | _leading(shares))
+
+
+def _leading(votes: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(votes == votes.max(axis=1, keepdims=True))
 
 
 def _nearest(points: Floats, test: Floats, count: int, power: int) -> tuple[Floats, Codes]:
+    if points.shape[1] <= 8 or len(points) <= 2000:
+        from scipy.spatial import KDTree
+
+        # Points that are stored, and asked about, in a tree's own order are twice as quick.
+        stored, asked = KDTree(points).indices, KDTree(test).indices
+        distances, found = KDTree(points[stored], 32).query(
+            test[asked], range(1, count + 1), p=power
+        )
+        back = np.argsort(asked)
+        return distances[back], stored[found[back]]
     from sklearn.neighbors import NearestNeighbors
 
     centre = points.mean(axis=0)  # a search by dot products loses precision far from the origin
-    method = "kd_tree" if points.shape[1] <= 8 else "brute"
-    search = NearestNeighbors(n_neighbors=count, p=power, algorithm=method).fit(points - centre)
+    search = NearestNeighbors(n_neighbors=count, p=power, algorithm="brute").fit(points - centre)
     distances, found = search.kneighbors(test - centre)
     return distances, found
 
@@ -84,17 +103,49 @@ def dealt_folds(y: Codes, count: int) -> Codes:
     return folds
 
 
-def accuracy_bounds(votes: Votes, y: Codes, weights: Floats | None = None) -> tuple[float, float]:
-    """The lowest and highest accuracy that ties allow."""
-    may = votes.possible[np.arange(len(y)), y]
-    must = may & (votes.possible.sum(axis=1) == 1)
-    return float(np.average(must, weights=weights)), float(np.average(may, weights=weights))
+def block_folds(y: Codes, count: int) -> Codes:
+    """scikit-learn's default folds: each class is cut into blocks, with no shuffling."""
+    from sklearn.model_selection import StratifiedKFold
+
+    folds = np.empty(len(y), np.intp)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about classes with fewer rows than there are folds
+        for fold, (_, held) in enumerate(StratifiedKFold(count).split(y, y)):
+            folds[held] = fold
+    return folds
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """`likely` is what real tie rules, or random folds, give. Nothing lies outside `possible`."""
+
+    value: float
+    likely: Span
+    possible: Span
+
+    @property
+    def error(self) -> "Accuracy":
+        spans = ((1 - high, 1 - low) for low, high in (self.likely, self.possible))
+        return Accuracy(1 - self.value, *spans)
+
+
+def accuracy(votes: Votes, y: Codes, weights: Floats | None = None) -> Accuracy:
+    own = np.arange(len(y)), y
+    may, choices = votes.possible[own], votes.possible.sum(axis=1)
+    at_random = may * votes.shares[own] / (votes.shares * votes.possible).sum(axis=1)
+    value, chance, low, high = (
+        float(np.average(right, weights=weights))
+        for right in (votes.winners == y, at_random, may & (choices == 1), may)
+    )
+    reach = _SPREAD * float(np.sqrt((may & (choices > 1)).sum())) / 2 / len(y)
+    likely = max(min(value, chance) - reach, low), min(max(value, chance) + reach, high)
+    return Accuracy(value, likely, (low, high))
 
 
 def accuracy_range(
     points: Floats, y: Codes, k: int, test_share: float, *, every_row: bool
-) -> tuple[float, float, float]:
-    """The lowest, typical and highest accuracy when a random `test_share` of the rows is held out.
+) -> Accuracy:
+    """The accuracies that come out when a random `test_share` of the rows is held out.
 
     With `every_row`, as in cross-validation, each row is tested once. Otherwise only one share is.
     """
@@ -116,12 +167,10 @@ def accuracy_range(
     if not every_row:
         variance += mean * (1 - mean) * (1 - test_share) / (rows * test_share)
     variance += mean * (1 - mean) * (1 / len(tested) - 1 / rows)
-    reach = _SPREAD * np.sqrt(variance) + 1 / (rows * (1 if every_row else test_share))
-    return (
-        max(float(mean - reach), 0),
-        float(np.median(right.mean(axis=1))),
-        min(float(mean + reach), 1),
-    )
+    scored = rows if every_row else max(round(rows * test_share), 1)
+    reach = _SPREAD * np.sqrt(variance) + 1 / scored
+    span = max(float(mean - reach), 0), min(float(mean + reach), 1)
+    return Accuracy(round(mean * scored) / scored, span, span)
 
 
 def roc(positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Floats]:

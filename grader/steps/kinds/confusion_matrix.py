@@ -13,7 +13,7 @@ from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.readers.count_tables import Square, squares_in
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.shapes.figure_claims import blocks_in_context, mentions_in, small_sheets
+from grader.steps.shapes.elsewhere import found_elsewhere
 from grader.steps.shapes.predictions import Predictions
 from grader.steps.vocabulary import named
 
@@ -63,21 +63,8 @@ class ConfusionMatrix(Step[Confusion, Squares]):
         return 0.5 if any(square.total == expected.counts.sum() for square in found) else 0.0
 
     def search(self, item: Item, context: Context) -> Sequence[Answer[Squares]]:
-        """A matrix in the report, or among other output, can earn the mark but not lose it."""
-        if context.sheets_for(item):
-            return ()
-        expected, mentions = context.reference(item.id), mentions_in(context)
-        places = [(_lines(s), s.location) for s in small_sheets(context) if "onfusion" in s.text]
-        report = context.work.report
-        for block, titles in blocks_in_context(report) if report else ():
-            if report and mentions.allow(item, titles):
-                rows = [" ".join(cell.text for cell in row) for row in block.rows]
-                places.append((rows or block.text.splitlines(), report.locate(block)))
-        return [
-            Answer(found, where, Note("matrix_unclaimed"))
-            for lines, where in places
-            if (found := _squares(lines, expected)) and found[0].total == expected.counts.sum()
-        ]
+        rows = context.reference(item.id).counts.sum()
+        return found_elsewhere(item, context, lambda found: found[0].total == rows)
 
     def match(self, given: Squares, expected: Confusion) -> Match | None:
         for by_labels in (True, False):
@@ -129,7 +116,7 @@ class ConfusionMatrix(Step[Confusion, Squares]):
         return pd.DataFrame(list(grid.rows), columns=list(grid.header))
 
     def exhibit(self, item: Item, value: Confusion) -> Sequence[Exhibit]:
-        return [self._grid(value.names, value.counts, f"{self.heading}.")]
+        return [self._grid(value.names, value.counts)]
 
     def contrast(
         self, item: Item, given: Squares, expected: Confusion
@@ -137,12 +124,12 @@ class ConfusionMatrix(Step[Confusion, Squares]):
         theirs = self._grid(expected.names, self._nearest(given, expected))
         return [theirs], [self._grid(expected.names, expected.counts)]
 
-    def _grid(self, names: Sequence[str], counts: Counts, caption: str = "") -> Grid:
+    def _grid(self, names: Sequence[str], counts: Counts) -> Grid:
         down, across = "Actual", "Predicted"
         if self.accepted("rows")[0] == "predicted":
             down, across, counts = across, down, counts.T
         rows = tuple((name, *map(str, row)) for name, row in zip(names, counts, strict=True))
-        return Grid((down, *(f"{across} {name}" for name in names)), rows, caption)
+        return Grid((down, *(f"{across} {name}" for name in names)), rows)
 
 
 def _lines(sheet: Sheet) -> list[str]:

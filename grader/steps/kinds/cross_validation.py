@@ -2,44 +2,31 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
-from pydantic import Field
 
 from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.base import Mistake
 from grader.steps.kinds.folds import Folding
 from grader.steps.kinds.knn import WRONG_K, require_neighbours
-from grader.steps.modelling import OnFields, classes_of
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.modelling import classes_of, once
+from grader.steps.shapes.figures import Figures
+from grader.steps.shapes.validated import ValidatedStep
 from grader_reference.columns import Floats
 from grader_reference.scaling import Method
-from grader_reference.validation import accuracy_bounds, cross_validated, knn
-
-ALIASES = ("mean accuracy", "CV accuracy", "score", "correctly classified instances")
+from grader_reference.validation import Votes, accuracy, cross_validated, knn
 
 
-def accuracy_figure(value: float, low: float, high: float, *, error: bool) -> Figures:
-    if error:
-        value, low, high = 1 - value, 1 - high, 1 - low
-    figure = Figure(value, span=(low, high), share=True)
-    return Figures.named({"accuracy": figure}, aliases={"accuracy": ALIASES})
-
-
-class CrossValidation(OnFields, FiguresStep):
+class CrossValidation(ValidatedStep):
     """The accuracy of k-NN, cross-validated on the student's own folds."""
 
     takes = ("table", "folds")
-    single = True
     conventions: ClassVar = {"average": ("rows", "folds"), "scaling": ("once", "in each fold")}
     mistakes = (
         Mistake("error_rate", error=True),
         Mistake("tested_on_training_rows", resubstitute=True),
         *WRONG_K,
     )
-    usual_names = ("cross validation", "cv", "accuracy")
-
-    k: int = Field(default=5, ge=1, le=100)
-    """The number of neighbours."""
+    usual_names = ("cross validation", "cv")
 
     def slips(self) -> Iterable[Mistake]:
         return [slip for slip in self.mistakes if slip.way.get("k") != self.k]
@@ -60,15 +47,17 @@ class CrossValidation(OnFields, FiguresStep):
             raise CannotApply("the folds are for another number of rows: make them from this table")
         sizes, k = np.bincount(folds), k or self.k
         require_neighbours(k, len(y) - sizes.max())
-        if resubstitute:
-            votes = knn(points, y, points, k, y.max() + 1)
-        else:
-            votes = cross_validated(
-                points, y, folds, k, None if scaling == "once" else _scaled_by(points)
-            )
-        weights = 1 / sizes[folds] if average == "folds" else None
-        value = float(np.average(votes.winners == y, weights=weights))
-        return accuracy_figure(value, *accuracy_bounds(votes, y, weights), error=error)
+        method = None if scaling == "once" else _scaled_by(points)
+
+        def vote() -> Votes:
+            if resubstitute:
+                return knn(points, y, points, k, y.max() + 1)
+            return cross_validated(points, y, folds, k, method)
+
+        key = (self.id, k, *((method, folds.tobytes()) if not resubstitute else ()))
+        votes = once(table, key, vote)
+        found = accuracy(votes, y, 1 / sizes[folds] if average == "folds" else None)
+        return self.figures(found.error if error else found)
 
 
 def _scaled_by(points: Floats) -> Method | None:

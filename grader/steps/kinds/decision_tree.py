@@ -1,20 +1,21 @@
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, get_args
 
 import numpy as np
 from pydantic import Field
 
-from grader.model.errors import CannotApply, Unreadable
+from grader.model.errors import CannotApply
 from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.model.table import Table
 from grader.readers.printed_trees import PrintedTree, read_tree
-from grader.steps.base import Context, Item, Match, Mistake, Step
-from grader.steps.modelling import TRAINED_ON_TEST, Classes, Trained, classes_of, columns_of
-from grader.steps.shapes.tree_check import Check, Training
+from grader.steps.base import Answer, Context, Item, Match, Mistake, Step
+from grader.steps.modelling import TRAINED_ON_TEST, Classes, Trained, classes_of, columns_of, once
+from grader.steps.shapes.elsewhere import found_elsewhere
+from grader.steps.shapes.tree_check import PRUNERS, Check, Checker, Training
 from grader_reference.columns import Codes, Column
 from grader_reference.trees import Criterion, Grouping, Learner, Split, errors
 
@@ -30,7 +31,6 @@ class Tree:
     training: Training
     learner: Learner
     on_all_rows: "Tree | None" = None  # with the test rows too, where some are held out
-    _checks: dict[str, list[Check]] = field(default_factory=dict)  # for the last tree checked
 
     @cached_property
     def text(self) -> str:
@@ -59,17 +59,14 @@ class Tree:
         for branch, part in zip(_branches(best[0], column), parts, strict=True):
             yield from self._lines(part, depth + 1, f"{'|   ' * depth}{column.name} {branch}")
 
-    def checks(self, given: PrintedTree) -> list[Check]:
-        """The tree under each set of rules that its tool may have followed, the closest first."""
-        if given.text not in self._checks:
-            self._checks.clear()
-            done = self._checks[given.text] = []
-            for learner in self._learners(given):
-                done.append(Check(self.training, learner, given.tool).run(given.root))
-                if not (done[-1].fault or done[-1].stopped_early):
-                    break
-            done.sort(key=lambda c: (bool(c.fault), bool(c.stopped_early), -c.verified))
-        return self._checks[given.text]
+    def check(self, given: PrintedTree) -> Check:
+        """The tree under whichever rules, of those that its tool may follow, suit it best."""
+        done = []
+        for learner in self._learners(given):
+            done.append(Checker(self.training, learner, given.tool).check(given.root))
+            if not (done[-1].fault or done[-1].stopped_early):
+                break
+        return min(done, key=lambda check: check.rank)
 
     def _learners(self, given: PrintedTree) -> Iterator[Learner]:
         ours, asked = self.learner, self.learner.min_leaf > 1
@@ -105,6 +102,7 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
 
     filed = True
     telling = True
+    in_report = True
     conventions: ClassVar = {"criterion": get_args(Criterion)}
     mistakes = (TRAINED_ON_TEST,)
     flaws = ("stopped_early", "too_deep")
@@ -122,9 +120,7 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
         self, table: Table, *, criterion: Criterion = "entropy", all_rows: bool = False
     ) -> Tree:
         rows = self.training(table, all_rows)
-        classes = classes_of(table, rows)
-        columns = [column.take(rows) for column in columns_of(self.chosen_fields(table))]
-        training = Training(columns, Classes(classes.names, classes.codes[rows]), self.max_depth)
+        training = once(table, repr(self) + str(rows), lambda: self._training_on(table, rows))
         tree = Tree(training, Learner(criterion, min_leaf=self.min_leaf))
         if self.train_rows and not all_rows:
             tree = replace(tree, on_all_rows=self.compute(table, all_rows=True))
@@ -132,21 +128,27 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
             _ = tree.text  # so that a tree too large to hand in is refused with the assignment
         return tree
 
+    def _training_on(self, table: Table, rows: slice) -> Training:
+        classes = classes_of(table, rows)
+        columns = [column.take(rows) for column in columns_of(self.chosen_fields(table))]
+        return Training(columns, Classes(classes.names, classes.codes[rows]), self.max_depth)
+
     def read(self, item: Item, sheet: Sheet, context: Context) -> PrintedTree:
         return read_tree(sheet.text)
 
+    def search(self, item: Item, context: Context) -> Sequence[Answer[PrintedTree]]:
+        return found_elsewhere(item, context, _is_tree)
+
     def likeness(self, sheet: Sheet, expected: Tree, inputs: Sequence[Any]) -> float:
-        try:
-            first = read_tree(sheet.text).root.children[:1]
-        except Unreadable:
-            return 0.0
-        return 0.9 if first else 0.0
+        """A file with more in it than the tree is left for the other items to use too."""
+        tree = read_tree(sheet.text)
+        return 0.9 if _is_tree(tree) and 2 * len(tree.text) > len(sheet.text) else 0.0
 
     def match(self, given: PrintedTree, expected: Tree) -> Match | None:
-        check = expected.checks(given)[0]
-        if check.fault or (check.stopped_early and _prunes(check)):
+        check = expected.check(given)
+        if check.fault or (check.stopped_early and given.tool in PRUNERS):
             return None
-        if check.too_deep:
+        if check.depth > (self.max_depth or _DEEPEST * 2):
             return Match(flaw="too_deep")
         if check.stopped_early:
             return Match(notes=(check.stopped_early,), flaw="stopped_early")
@@ -172,10 +174,10 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
 
     def _closest(self, given: PrintedTree, expected: Tree) -> Check:
         checks = [
-            Tree(expected.training, replace(expected.learner, criterion=criterion)).checks(given)[0]
+            Tree(expected.training, replace(expected.learner, criterion=criterion)).check(given)
             for criterion in self.accepted("criterion")
         ]
-        return min(checks, key=lambda check: (bool(check.fault), -check.verified))
+        return min(checks, key=lambda check: check.rank)
 
     def write(self, item: Item, value: Tree) -> str:
         return value.text
@@ -191,8 +193,10 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
         return [_listing(given.text)], [_listing(expected.text)]
 
 
-def _prunes(check: Check) -> bool:
-    return check.tool == "rpart" or check.learner.c45
+def _is_tree(given: PrintedTree) -> bool:
+    """Lines such as `k = 3` and `n = 178` look like Weka's layout, but have no leaves."""
+    tests = {child.test.field for child in given.root.children if child.test}
+    return len(tests) == 1 and all(c.label or c.children for c in given.root.children)
 
 
 def _listing(text: str, caption: str = "") -> Passage:

@@ -83,15 +83,14 @@ class Elbow(OnFields, CurveStep[Sums]):
     def _curves(self, given: Coordinates) -> Iterator[tuple[Curve, float]]:
         """Each column that may be the sums, by k. Without a column for k, it counts from 1 or 2."""
         counters = [c for c in given if (np.diff(np.sort(c.values)) == 1).all()]
-        named = [c for c in counters if c.name and c.name != "index"]
+        named = [c.values for c in counters if c.name not in ("", "index") and c.values.min() > 0]
         for sums in [c for c in given if c not in counters][::-1]:
-            size = len(sums.values)
-            ks = (named or [c for c in counters if c.values.min() == 2])[-1:]
-            start = 2 if size == self.max_k - 1 else 1
-            ladder = ks[0].values if ks and ks[0].values.min() > 0 else np.arange(size) + start
-            pairs = sorted(zip(ladder.tolist(), sums.values.tolist(), strict=False))
-            if curve := {int(k): value for k, value in pairs if k <= self.max_k}:
-                yield curve, sums.rounding
+            steps = np.arange(len(sums.values), dtype=np.float64)
+            starts = (2, 1) if len(steps) == self.max_k - 1 else (1,)
+            for ladder in named[-1:] or [steps + start for start in starts]:
+                pairs = sorted(zip(ladder.tolist(), sums.values.tolist(), strict=False))
+                if curve := {int(k): value for k, value in pairs if k <= self.max_k}:
+                    yield curve, sums.rounding
 
     def _outside(self, curve: Curve, rounding: float, expected: Sums) -> Iterator[int]:
         for k, value in curve.items():

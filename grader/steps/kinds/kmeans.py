@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,8 @@ class KMeans(OnFields, PartitionStep[Clustering]):
 
     def differences(self, given: Lists, expected: Clustering) -> Sequence[Note]:
         for clusters in self.partitions(given, expected, self.k)[:1]:
+            if self.match(given, expected):
+                return ()  # it has said what is wrong
             if clusters.max() + 1 != self.k:
                 return [Note("wrong_k", {"count": int(clusters.max()) + 1})]
             rows = (misplaced(expected.points, clusters) + 1).tolist()
@@ -129,7 +132,7 @@ class KMeans(OnFields, PartitionStep[Clustering]):
             ),
             "Cluster centres, in the fields where they differ most.",
         )
-        return [grid, _scatter(value, *telling[:2])] if len(telling) > 1 else [grid]
+        return [grid, _scatter(value, *_clearest(means, telling))] if len(telling) > 1 else [grid]
 
 
 def _is_stable(points: Floats, clusters: Codes) -> bool:
@@ -137,6 +140,12 @@ def _is_stable(points: Floats, clusters: Codes) -> bool:
     just across a boundary."""
     count = len(misplaced(points, clusters))
     return not count or (count <= len(points) // 200 and not len(misplaced(points, clusters, 0.1)))
+
+
+def _clearest(means: Floats, fields: Codes) -> tuple[int, int]:
+    """The two fields in which the closest two centres are furthest apart."""
+    gaps = np.array([one - other for one, other in combinations(means, 2)]) ** 2
+    return max(combinations(fields.tolist(), 2), key=lambda pair: gaps[:, pair].sum(axis=1).min())
 
 
 def _scatter(value: Clustering, across: int, up: int) -> Chart:
@@ -152,4 +161,4 @@ def _scatter(value: Clustering, across: int, up: int) -> Chart:
         for cluster in np.unique(clusters)
     )
     panel = Panel("", series, value.names[across], value.names[up])
-    return Chart((panel,), caption="The clusters, in the two fields where they differ most.")
+    return Chart((panel,), caption="The clusters, in two fields that tell them apart.")

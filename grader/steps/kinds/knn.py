@@ -10,7 +10,7 @@ from grader.steps.modelling import TRAINED_ON_TEST, Trained, classes_of, rescale
 from grader.steps.shapes.predictions import Predictions, PredictionsStep
 from grader_reference.validation import knn
 
-WRONG_K = (Mistake("wrong_k", k=1), Mistake("wrong_k", k=5), Mistake("wrong_k", k=3, rare=True))
+WRONG_K = (Mistake("wrong_k", k=1), Mistake("wrong_k", k=5))
 
 
 def require_neighbours(k: int, rows: int) -> None:
@@ -25,7 +25,9 @@ class Knn(Trained, PredictionsStep):
         *WRONG_K,
         TRAINED_ON_TEST,
         Mistake("tool_normalised", min_max=True),
-        Mistake("manhattan_distance", power=1),
+        # Setting every argument keeps these rarer ones out of pairs, each of which is a search.
+        Mistake("wrong_k", k=3, all_rows=False, min_max=False),
+        Mistake("manhattan_distance", power=1, k=None, all_rows=False, min_max=False),
     )
     usual_names = ("k-NN", "nearest neighbours", "ibk", "predictions")
 
@@ -46,9 +48,14 @@ class Knn(Trained, PredictionsStep):
     ) -> Predictions:
         training = self.training(table, all_rows)
         classes, points = classes_of(table, training), self.chosen_fields(table).numbers
-        points = rescaled(points, "min-max", training) if min_max else points
-        known, y = points[training], classes.codes[training]
-        require_neighbours(k or self.k, len(known))
-        votes = knn(known, y, points[self.testing], k or self.k, len(classes.names), power)
-        voted = Predictions.by_score(classes, self.testing, votes.shares)
-        return replace(voted, possible=votes.possible | voted.possible)
+        y = classes.codes[training]
+        require_neighbours(k or self.k, len(y))
+        # Weka widens its ranges as it meets the test rows, so it lies between these two scalings.
+        ranges = (training, slice(None))
+        spaces = [rescaled(points, "min-max", rows) for rows in ranges] if min_max else [points]
+        votes = [
+            knn(space[training], y, space[self.testing], k or self.k, len(classes.names), power)
+            for space in spaces
+        ]
+        voted = Predictions.by_score(classes, self.testing, votes[0].shares)
+        return replace(voted, possible=votes[0].possible | votes[-1].possible)

@@ -11,10 +11,7 @@ class OddsRatios(CoefficientsStep):
     """The factor by which each term of a logistic regression multiplies the odds."""
 
     takes = ("logistic regression",)
-    mistakes = (
-        Mistake("power_of_ten", factor=math.log(10)),
-        Mistake("odds_inverted", factor=-1),
-    )
+    mistakes = (Mistake("power_of_ten", factor=math.log(10)),)
     usual_names = ("odds ratios", "odds ratio", "odds")
 
     def compute(self, coefficients: Figures, *, factor: float = 1) -> Figures:

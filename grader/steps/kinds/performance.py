@@ -28,7 +28,7 @@ class Performance(FiguresStep):
         Mistake("precision_recall_swapped", transposed=True),
         Mistake("wrong_positive_class", other=True),
     )
-    usual_names = ("performance", "metrics", "measures", "scores")
+    usual_names = ("performance", "metrics")
 
     measures: list[Measure] = Field(default=["accuracy", "precision", "recall"], min_length=1)
     """The measures to give."""

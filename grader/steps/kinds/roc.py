@@ -18,7 +18,7 @@ from grader_reference.columns import Floats
 from grader_reference.validation import roc
 
 SCORE_SLIPS = tuple(Mistake(code, slip=code) for code in ("hard_labels", "wrong_class_scored"))
-_FALSE = re.compile(r"fpr|false.?pos|fp.?rate|fall.?out|1 ?[-.] ?spec|^x$")
+_FALSE = re.compile(r"fpr|false.?pos.*rate|fp.?rate|1 ?[-.] ?spec|^x$")
 _TRUE = re.compile(r"tpr|true.?pos.*rate|tp.?rate|sens|recall|hit|^y$")
 _AREA_ALLOWED = 0.002  # a solver that stops early swaps a few rows of nearly equal score
 _FEWEST_THRESHOLDS = 7
@@ -113,7 +113,7 @@ def _curves(given: Coordinates) -> Iterator[Rates]:
     across = [c for c in shares if _FALSE.search(c.name)]
     across += [Coordinate("", 1 - c.values) for c in shares if c.name.startswith("spec")]
     up = [c for c in shares if _TRUE.search(c.name)]
-    pairs = [(across[-1], up[0])] if across and up else list(permutations(shares[:4], 2))
+    pairs = [(across[0], up[0])] if across and up else list(permutations(shares[:4], 2))
     for false, true in pairs:
         if len(false.values) != len(true.values):
             continue

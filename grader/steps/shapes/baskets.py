@@ -1,9 +1,9 @@
 """A table as baskets of items, and the names that tools give those items."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +32,12 @@ class Baskets:
         names = ("=".join(filter(None, self.items[item])) for item in sorted(itemset))
         return "{" + ", ".join(names) + "}"
 
-    def itemset(self, text: str) -> Itemset | None:
+    @cached_property
+    def itemset(self) -> Callable[[str], Itemset | None]:
         """The items that a text lists, or None if it holds anything else."""
+        return lru_cache(maxsize=10_000)(self._listed_in)
+
+    def _listed_in(self, text: str) -> Itemset | None:
         words, found = _words(text), set()
         longest = max(map(len, self._spellings))
         while words:

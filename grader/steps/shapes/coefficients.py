@@ -164,13 +164,16 @@ class CoefficientsStep(FiguresStep):
     def write(self, item: Item, value: Figures) -> pd.DataFrame:
         return super().write(item, self._restated(None, value))
 
+    def blank(self, item: Item, value: Figures) -> pd.DataFrame | None:
+        return super().blank(item, self._restated(None, value))
+
     def exhibit(self, item: Item, value: Figures) -> Sequence[Exhibit]:
         cells = self._restated(None, value).cells
         rows = tuple(
             (name, f"{figure.value:.5g}") for (name, _), figure in list(cells.items())[:40]
         )
         bases = [_level_name(c, c.levels[0]) for c in value.source.columns if c.levels]
-        caption = f"{self.heading}." + (f" Base levels: {', '.join(bases)}." if bases else "")
+        caption = f"The base is {' and '.join(bases)}." if bases else ""
         return [Grid(("Term", "Value"), rows, caption)]
 
     def contrast(

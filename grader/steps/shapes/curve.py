@@ -1,6 +1,8 @@
 """The shape of a step whose answer is the points of a curve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,8 @@ from grader.compare.numbers import is_round
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
 from grader.readers.figures import printed
-from grader.steps.base import Context, Item, Step, Value
+from grader.steps.base import Answer, Context, Item, Step, Value
+from grader.steps.shapes.elsewhere import found_elsewhere
 from grader_reference.columns import Floats
 
 _MOST_COLUMNS = 20  # Weka's threshold curve has 13
@@ -41,11 +44,18 @@ class CurveStep(Step[Value, Coordinates]):
     def read(self, item: Item, sheet: Sheet, context: Context) -> Coordinates:
         return coordinates_in(sheet)
 
+    def search(self, item: Item, context: Context) -> Sequence[Answer[Coordinates]]:
+        expected = context.reference(item.id)
+        return found_elsewhere(item, context, lambda given: self.match(given, expected))
+
 
 def coordinates_in(sheet: Sheet) -> Coordinates:
     """The numeric columns of a sheet, or its rows if it is laid out across the page."""
     frame, names = sheet.frame, list(sheet.header or [""] * sheet.frame.shape[1])
-    if 0 < len(sheet.grid) <= 3 < max(map(len, sheet.grid)):
+    if frame.empty and sheet.grid:  # a table in the report, whose cells are all text
+        found = [_across(column) for column in zip_longest(*sheet.grid[:2000], fillvalue="")]
+        found += [_across(row) for row in sheet.grid[:3]]
+    elif 0 < len(sheet.grid) <= 3 < max(map(len, sheet.grid)):
         found = [_across(row) for row in sheet.grid]
     else:
         frame = frame.iloc[:, :_MOST_COLUMNS].apply(_as_numbers)

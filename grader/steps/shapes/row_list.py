@@ -9,7 +9,9 @@ from grader.model.errors import Unreadable
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.readers.row_lists import Listed, lists_in
-from grader.steps.base import Context, Item, Step, Value
+from grader.steps.base import Answer, Context, Item, Step, Value
+from grader.steps.shapes.elsewhere import found_elsewhere
+from grader.steps.vocabulary import named
 
 _NARROW = 4  # columns: an index, the true class, the answer and one to spare
 
@@ -58,6 +60,16 @@ class RowListStep(Step[Value, Lists]):
             raise Unreadable("it does not hold one value for each row")
         return given
 
+    def search(self, item: Item, context: Context) -> Sequence[Answer[Lists]]:
+        """One table may hold several answers, such as a column for each classifier."""
+        expected = context.reference(item.id)
+        names = {item.id: (item.step.id, *self.usual_names)}
+
+        def suits(given: Lists) -> bool:
+            return any(named(one.name, names) for one in self.candidates(given, expected))
+
+        return [answer for answer in found_elsewhere(item, context, suits) if answer.value]
+
     def likeness(self, sheet: Sheet, expected: Value, inputs: Sequence[Any]) -> float:
         given = Lists(sheet)
         if len(sheet.frame) > self.length(expected) + 1 or not self.candidates(given, expected):
@@ -77,5 +89,6 @@ class RowListStep(Step[Value, Lists]):
 
     def differences(self, given: Lists, expected: Value) -> Sequence[Note]:
         sizes = [len(one.values) for one in given.of(None)]
-        facts = {"given": sizes[0], "rows": self.length(expected)} if sizes else None
-        return [Note("list_length", facts)] if facts else []
+        if self.candidates(given, expected) or not sizes:
+            return ()
+        return [Note("list_length", {"given": sizes[0], "rows": self.length(expected)})]

@@ -16,8 +16,10 @@ from grader.model.handin import Sheet
 from grader.model.table import Table
 from grader.readers.figures import Printed
 from grader.readers.rule_lists import Entry, read_entries
-from grader.steps.base import Context, Item, Match, Mistake, Step
+from grader.steps.base import Answer, Context, Item, Match, Mistake, Step
+from grader.steps.modelling import once
 from grader.steps.shapes.baskets import Baskets, baskets_of
+from grader.steps.shapes.elsewhere import found_elsewhere
 from grader_reference.association import Itemset, TooMany, frequent_itemsets
 
 MOST_ENTRIES = 5000
@@ -81,15 +83,20 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
         self, table: Table, least_count: str, absences: bool, max_size: int | None
     ) -> tuple[Baskets, dict[Itemset, int]]:
         """Weka rounds the least count to the nearest row, where other tools round it up."""
-        baskets = baskets_of(table, absences=absences)
-        exact = round(self.support * len(baskets.present), 9)
-        least = {"up": math.ceil(exact), "down": math.ceil(exact - 0.5)}.get(least_count)
-        try:
-            return baskets, frequent_itemsets(
-                baskets.present, least or int(exact) + 1, MOST_ENTRIES, max_size or self.max_size
-            )
-        except TooMany as excess:
-            raise self.explosion(str(excess)) from None
+        baskets = once(table, ("baskets", absences), lambda: baskets_of(table, absences=absences))
+        exact, size = round(self.support * len(baskets.present), 9), max_size or self.max_size
+        rounded = {"up": math.ceil(exact), "down": math.ceil(exact - 0.5)}
+        least = rounded.get(least_count, int(exact) + 1)
+
+        def counted() -> dict[Itemset, int] | str:
+            try:
+                return frequent_itemsets(baskets.present, least, MOST_ENTRIES, size)
+            except TooMany as excess:
+                return str(excess)
+
+        if isinstance(counts := once(table, ("itemsets", absences, least, size), counted), str):
+            raise self.explosion(counts)
+        return baskets, counts
 
     def explosion(self, what: str) -> CannotApply:
         return CannotApply(
@@ -100,6 +107,8 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
         return self._entries(sheet)
 
     def _entries(self, sheet: Sheet) -> list[Entry]:
+        if len(sheet.frame) > 10 * MOST_ENTRIES:
+            raise Unreadable(f"it has over {10 * MOST_ENTRIES:,} rows")
         entries = [
             entry for entry in read_entries(sheet) if (entry.right is not None) == self.rules
         ]
@@ -107,14 +116,19 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
             raise Unreadable(f"no {'rules' if self.rules else 'itemsets'} were recognised in it")
         return entries
 
+    def search(self, item: Item, context: Context) -> Sequence[Answer[list[Entry]]]:
+        expected = context.reference(item.id)
+        return found_elsewhere(item, context, lambda entries: _are_about(entries, expected))
+
     def likeness(self, sheet: Sheet, expected: RuleSet, inputs: Sequence[Any]) -> float:
-        if len(sheet.frame) > 4 * MOST_ENTRIES:
-            return 0.0
+        """A file with more in it than the list is left for the other items to use too."""
         entries = self._entries(sheet)
-        known = sum(bool(expected.baskets.itemset(entry.left)) for entry in entries)
-        return 0.9 if 2 * known >= len(entries) else 0.0
+        alone = len(entries) + 3 >= len(sheet.grid)
+        return 0.9 if alone and _are_about(entries, expected) else 0.0
 
     def match(self, given: list[Entry], expected: RuleSet) -> Match | None:
+        if len(given) < len(expected.required):
+            return None
         found = self._compare(given, expected)
         if found.unknown or found.extra or found.absent or found.wrong:
             return None
@@ -154,10 +168,11 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
                 found.extra.append(expected.name(key))
                 continue
             for name, number in entry.measures.items():
-                right_value = measures["support"] * rows if name == "count" else measures.get(name)
+                right_value = measures.get("support" if name == "count" else name)
                 if right_value is not None and not self._agrees(name, number, right_value, rows):
                     facts = {"entry": expected.name(key), "name": name, "value": number.text}
-                    found.wrong.append(Note("measure_wrong", facts, {"right": right_value}))
+                    shown = right_value * rows if name == "count" else right_value
+                    found.wrong.append(Note("measure_wrong", facts, {"right": shown}))
             stated = {"support" if name == "count" else name for name in entry.measures}
             found.unstated |= set(self.wanted()) - stated
         short = len(listed) < expected.fewest
@@ -167,24 +182,14 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
 
     def _agrees(self, name: str, number: Printed, right: float, rows: int) -> bool:
         """Weka prints two decimals and drops the zeros at the end, so 1 means 1.00."""
-        scales = [100.0] if number.percent else [1.0, *([100.0] if name in _SHARES else [])]
-        if (
-            name == "support"
-            and not number.percent
-            and within(number.value, *[right * rows] * 2, 0)
-        ):
-            return True
-        if name == "count" and within(
-            number.value, *[right / rows] * 2, min(number.unit, 0.01) / 2
-        ):
-            return True
+        if name in ("support", "count") and not number.percent and number.value % 1 == 0:
+            if number.value == round(right * rows):
+                return True
+            if name == "count":
+                return False
+        scales = [100] if number.percent else [1, 100] if name in _SHARES else [1]
         return any(
-            within(
-                number.value / s,
-                right,
-                right,
-                min(number.unit / s, 0.01) / 2 + self.tolerance + 1e-7,
-            )
+            within(number.value / s, right, right, min(number.unit / s, 0.01) / 2 + self.tolerance)
             for s in scales
         )
 
@@ -199,12 +204,24 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
 
     def exhibit(self, item: Item, value: RuleSet) -> Sequence[Exhibit]:
         frame = self._frame(value)
-        rows = tuple(
+        rows = [
             (name.replace("=>", "→"), *(f"{number:.3f}" for number in numbers))
-            for name, *numbers in frame.head(_SHOWN).itertuples(index=False)
-        )
+            for name, *numbers in frame.head(_SHOWN * (1 if self.rules else 3)).itertuples(False)
+        ]
+        header = tuple(str(name).capitalize() for name in frame)
         count = (
-            f"The first {_SHOWN} of {len(frame)}" if len(frame) > _SHOWN else f"All {len(frame)}"
+            f"All {len(frame)}"
+            if len(rows) == len(frame)
+            else f"The first {len(rows)} of {len(frame)}"
         )
         caption = f"{count} {'rules' if self.rules else 'frequent itemsets'}."
-        return [Grid(tuple(str(name).capitalize() for name in frame), rows, caption)]
+        if not self.rules and len(rows) > 8 and max(len(row[0]) for row in rows) < 28:
+            height = math.ceil(len(rows) / 3)  # short names fit three across the page
+            rows += [("", "")] * (3 * height - len(rows))
+            header, rows = header * 3, [sum(rows[line::height], ()) for line in range(height)]
+        return [Grid(header, tuple(rows), caption)]
+
+
+def _are_about(entries: Sequence[Entry], expected: RuleSet) -> bool:
+    sample = entries[:50]
+    return 2 * sum(bool(expected.baskets.itemset(entry.left)) for entry in sample) >= len(sample)

@@ -1,10 +1,12 @@
 """Verify a printed decision tree: every split a best one, and every leaf the commonest class."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import xxhash
+from cachetools import LRUCache
 
 from grader.model.findings import Note
 from grader.readers.printed_trees import Node, Test, Tool
@@ -13,7 +15,9 @@ from grader.steps.vocabulary import squash
 from grader_reference.columns import Codes, Column
 from grader_reference.trees import Learner, Split, best_splits, errors, pessimistic_errors
 
+PRUNERS = ("rpart", "j48")
 _POSITIONAL = re.compile(r"(?:feature_|[xX]\[?)(\d{1,6})\]?")
+_MOST_RETRIES, _MOST_RAISES = 300, 50
 _RPART_MIN_SPLIT, _RPART_CP = 20, 0.01
 
 
@@ -24,85 +28,117 @@ class Training:
     columns: Sequence[Column]
     classes: Classes
     max_depth: int | None
+    _best: LRUCache[Hashable, list[Split]] = field(default_factory=lambda: LRUCache(10_000))
 
     def best(self, rows: Codes, learner: Learner) -> list[Split]:
-        return best_splits(self.columns, self.classes.codes, rows, learner)
+        key = learner, xxhash.xxh3_128_digest(rows.tobytes())  # students share most nodes
+        if key not in self._best:
+            self._best[key] = best_splits(self.columns, self.classes.codes, rows, learner)
+        return self._best[key]
 
     def describe(self, split: Split) -> str:
         name = self.columns[split.column].name
         return name if split.groups else f"{name} at {(split.low + split.high) / 2:.6g}"
 
 
-@dataclass
+Named = Sequence[tuple[int, int | None]]  # fields, each with a level if it is an indicator
+
+
+@dataclass(frozen=True)
 class Check:
-    """One walk down a tree under one learner's rules. `fault` is the first thing against it."""
+    """What a walk down a tree found. `fault` is the first thing against it."""
+
+    fault: Note | None = None
+    stopped_early: Note | None = None
+    verified: int = 0  # splits
+    depth: int = 0
+    cut_off: bool = False  # part of the tree was left out of the print
+    leaves: tuple[tuple[str, Codes, str], ...] = ()  # label, class counts, place
+
+    @property
+    def rank(self) -> tuple[bool, bool, int]:
+        """The lower, the nearer to right."""
+        return bool(self.fault), bool(self.stopped_early), -self.verified
+
+    def __add__(self, other: "Check") -> "Check":
+        return Check(
+            self.fault or other.fault,
+            self.stopped_early or other.stopped_early,
+            self.verified + other.verified,
+            max(self.depth, other.depth),
+            self.cut_off or other.cut_off,
+            self.leaves + other.leaves,
+        )
+
+
+@dataclass
+class Checker:
+    """Walks down a tree under one learner's rules."""
 
     training: Training
     learner: Learner
     tool: Tool
-    fault: Note | None = None
-    verified: int = 0  # splits
-    stopped_early: Note | None = None
-    too_deep: bool = False
-    cut_off: bool = False  # part of the tree was left out of the print
-    _leaves: list[tuple[str, Codes, str]] = field(default_factory=list)
+    _retries: int = _MOST_RETRIES
 
-    def run(self, root: Node) -> "Check":
+    def check(self, root: Node) -> Check:
         everything = np.arange(len(self.training.classes.codes))
-        self._walk(root, everything, everything, ())
-        self.fault = self.fault or self._wrong_leaf()
-        return self
+        found = self._walk(root, everything, everything, ())
+        return found if found.fault else replace(found, fault=self._wrong_leaf(found))
 
-    def _walk(self, node: Node, rows: Codes, grown: Codes, path: tuple[str, ...]) -> None:
+    def _walk(self, node: Node, rows: Codes, grown: Codes, path: tuple[str, ...]) -> Check:
         """`grown` are the rows that chose this node's split. They are fewer than the `rows` that
         reach it where J48's pruning has raised a branch into its parent's place."""
-        if self.fault or not len(rows):
-            return
-        place = " and ".join(path)
-        if node.label is not None and not node.children:
-            self._leaves.append((node.label, rows, place))
-            if len(rows) == len(grown) and self._could_grow(rows, len(path)):
-                self.stopped_early = self.stopped_early or Note("stopped_early", {"place": place})
-            return
-        if not node.children:
-            self.cut_off = True
-            return
-        self.too_deep |= len(path) == self.training.max_depth
+        place, classes = " and ".join(path), self.training.classes
+        if not len(rows) or not node.children:
+            if not len(rows) or node.label is None:
+                return Check(cut_off=bool(len(rows)))
+            counts = np.bincount(classes.codes[rows], minlength=len(classes.names))
+            early = len(rows) == len(grown) and self._could_grow(rows, len(path))
+            note = Note("stopped_early", {"place": place}) if early else None
+            return Check(None, note, depth=len(path), leaves=((node.label, counts, place),))
         tests = [child.test for child in node.children if child.test]
-        named = list(self._fields_named(tests[0].field))
-        if not named:
-            self.fault = Note("unknown_field", {"name": tests[0].field})
-            return
-        if not (found := self._find(tests, named, grown)):
+        if not (named := list(self._fields_named(tests[0].field))):
+            return Check(Note("unknown_field", {"name": tests[0].field}))
+        splits, grown = self._find(tests, named, grown)
+        if not splits:
             best = self.training.best(rows, self.learner)
             facts = {"place": place, "test": str(tests[0]), "depth": len(path)}
             expected = {"best": self.training.describe(best[0]) if best else ""}
-            self.fault = Note("not_best_split", facts, expected)
-            return
-        self.verified += 1
-        split, grown = found
-        parts = [self._route(tests, named, split, some) for some in (rows, grown)]
-        for child, own, chose in zip(node.children, *parts, strict=True):
-            self._walk(child, own, chose, (*path, str(child.test)))
+            return Check(Note("not_best_split", facts, expected))
+        tried = []
+        for split in splits:  # a rounded threshold may stand for several that tie
+            found = Check(verified=1)
+            parts = [self._route(tests, named, split, some) for some in (rows, grown)]
+            for child, own, chose in zip(node.children, *parts, strict=True):
+                if not found.fault:
+                    found += self._walk(child, own, chose, (*path, str(child.test)))
+            tried.append(found)
+            self._retries -= len(splits) > 1
+            if self._retries <= 0:
+                break
+        return min(tried, key=lambda check: (check.rank, len(tried) > 1 and self._surprises(check)))
 
-    def _find(
-        self, tests: Sequence[Test], named: Sequence[tuple[int, int | None]], rows: Codes
-    ) -> tuple[Split, Codes] | None:
-        """The best split that the tests are, and the rows that it is best for."""
+    def _surprises(self, check: Check) -> int:
+        """How many leaves are wrong, if classes go by their names or are numbered in order."""
+        names = self.training.classes.names
+        return sum(
+            not any(label in (names[code], str(code)) for code in np.flatnonzero(n == n.max()))
+            for label, n, _ in check.leaves
+        )
+
+    def _find(self, tests: Sequence[Test], named: Named, rows: Codes) -> tuple[list[Split], Codes]:
+        """The best splits that the tests may be, and the rows that they are best for."""
         waiting = [rows]
         for rows in waiting:
             best = self.training.best(rows, self.learner)
             if fitting := [split for split in best if self._is(tests, named, split)]:
-                cut = tests[0].number.value if tests[0].number else 0
-                return min(fitting, key=lambda s: max(s.low - cut, cut - s.high)), rows
-            if self.learner.c45 and best and len(waiting) < 50:
+                return fitting, rows
+            if self.learner.c45 and best and len(waiting) < _MOST_RAISES:
                 parts = best[0].divide(self.training.columns, rows)
                 waiting += [part for part in parts if len(part) == max(map(len, parts))]
-        return None
+        return [], rows
 
-    def _is(
-        self, tests: Sequence[Test], named: Sequence[tuple[int, int | None]], split: Split
-    ) -> bool:
+    def _is(self, tests: Sequence[Test], named: Named, split: Split) -> bool:
         levels = [level for column, level in named if column == split.column]
         if not levels:
             return False
@@ -123,7 +159,7 @@ class Check:
     def _route(
         self,
         tests: Sequence[Test],
-        named: Sequence[tuple[int, int | None]],
+        named: Named,
         split: Split,
         rows: Codes,
     ) -> list[Codes]:
@@ -174,24 +210,23 @@ class Check:
             return False
         if not (best := self.training.best(rows, self.learner)) or best[0].gain < 1e-9:
             return False
-        if self.tool != "rpart" and not self.learner.c45:
+        if self.tool not in PRUNERS:
             return True
         parts = [y[part] for part in best[0].divide(self.training.columns, rows)]
-        if self.learner.c45:
+        if self.tool == "j48":
             return sum(map(pessimistic_errors, parts)) + 1 < pessimistic_errors(y[rows])
         saved = errors(y[rows]) - sum(map(errors, parts))
         return len(rows) >= _RPART_MIN_SPLIT and saved > _RPART_CP * errors(y) + 1
 
-    def _wrong_leaf(self) -> Note | None:
-        if not self._leaves:
+    def _wrong_leaf(self, check: Check) -> Note | None:
+        if not check.leaves:
             return None
-        names, y = self.training.classes.names, self.training.classes.codes
-        counts = np.array([np.bincount(y[r], minlength=len(names)) for _, r, _ in self._leaves])
+        names, counts = self.training.classes.names, np.array([n for _, n, _ in check.leaves])
         commonest = counts == counts.max(axis=1, keepdims=True)
-        codes = decode([label for label, _, _ in self._leaves], names, commonest)
+        codes = decode([label for label, _, _ in check.leaves], names, commonest)
         if codes is None:
             return Note("unknown_classes")
-        for leaf, (label, _, place) in enumerate(self._leaves):
+        for leaf, (label, _, place) in enumerate(check.leaves):
             if not commonest[leaf, codes[leaf]]:
                 right = names[counts[leaf].argmax()]
                 return Note("wrong_leaf", {"place": place, "label": label}, {"right": right})
