@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 from typing import TYPE_CHECKING, Any
@@ -211,7 +212,8 @@ class Marking:
             return replace(finding, notes=tuple(notes))
         for inputs in self._lineage.inputs(item)[:1]:
             if all(map(usable, values := [self._replays.value(basis) for basis in inputs])):
-                notes += item.step.remarks(answer.value, values)
+                with suppress(CannotApply):  # the student's own table may not allow it
+                    notes += item.step.remarks(answer.value, values)
         expected = judgement.expected and self._replays.value(judgement.expected)
         if not judgement.verdict.credited and usable(expected):
             theirs, ours = item.step.contrast(item, answer.value, expected)
