@@ -49,9 +49,10 @@ def _check(session: "Session", work: Path, as_json: bool, out: Path | None) -> b
 
     hand_in = session.open(work)
     result = session.recheck(hand_in)
+    verdicts = {finding.verdict for finding in result.items}
     if as_json:
         click.echo(json.dumps(student_json(result, session.wording), indent=2))
-    elif hand_in.files and len(result.unused) == len(hand_in.files) > 1 and not result.notes:
+    elif verdicts == {Verdict.MISSING} and len(result.unused) > 1:
         click.echo(f"No answers were found in {work}. Is it the folder with your results?")
     else:
         click.echo(terminal_summary(result, session.wording))
@@ -65,7 +66,7 @@ def _check(session: "Session", work: Path, as_json: bool, out: Path | None) -> b
             click.echo(f"Feedback is in {stem}.pdf and {stem}.html", err=True)
         except NoPango as error:
             click.echo(f"Feedback is in {stem}.html. {error}", err=True)
-    return not {finding.verdict for finding in result.items} & {Verdict.WRONG, Verdict.MISSING}
+    return not verdicts & {Verdict.WRONG, Verdict.MISSING}
 
 
 def _watch(session: "Session", work: Path, as_json: bool, out: Path | None) -> None:
