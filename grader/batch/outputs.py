@@ -1,12 +1,15 @@
 """results.json and grades.csv, written from the store."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from grader.assignment.loading import Assignment
 from grader.batch import folder
-from grader.lms.grades import Grade, grade, write_grades_csv
+from grader.batch.summary import Summary, summarise
+from grader.lms.grades import grade, write_grades_csv
 from grader.model.findings import Finding, Result
 from grader.store import Marks
 from grader.store.codec import to_json
@@ -14,14 +17,16 @@ from grader.store.codec import to_json
 FORMAT_VERSION = 1
 
 
-def write_outputs(marks: Marks, assignment: Assignment) -> tuple[list[Grade], str]:
-    """Everyone's grade, and the new name of a grades.csv that someone had edited."""
+def write_outputs(marks: Marks, assignment: Assignment) -> Summary:
     scratch = marks.out / folder.SCRATCH
     scratch.mkdir(exist_ok=True)
     deadline = assignment.spec.deadline
-    grades = [
-        grade(_marks_only(record.result), record.submission, deadline) for record in marks.records()
-    ]
+    grades = []
+    flagged: dict[str, Sequence[str]] = {}
+    for record in marks.records():
+        grades.append(grade(_marks_only(record.result), record.submission, deadline))
+        if record.flagged:
+            flagged[record.id] = list(record.flagged)
     write_grades_csv(scratch / folder.GRADES, grades, marks.intake.absent)
     _write_results(scratch / folder.RESULTS, marks, assignment.title)
 
@@ -31,7 +36,7 @@ def write_outputs(marks: Marks, assignment: Assignment) -> tuple[list[Grade], st
     marks.remember(grades_written=[ours, folder.content_digest(marks.out / folder.GRADES)])
     for name in (folder.GRADES, folder.RESULTS):
         (scratch / name).replace(marks.out / name)
-    return grades, kept
+    return replace(summarise(marks, grades, flagged), kept_grades=kept)
 
 
 def _marks_only(result: Result) -> Result:

@@ -39,7 +39,9 @@ class Summary:
     kept_grades: str = ""  # the new name of a grades.csv that someone had edited
 
 
-def summarise(marks: Marks, grades: Sequence["Grade"]) -> Summary:
+def summarise(
+    marks: Marks, grades: Sequence["Grade"], flagged: dict[str, Sequence[str]]
+) -> Summary:
     intake = marks.intake
     ids = [submission.id for submission in intake.submissions]
     return Summary(
@@ -47,7 +49,7 @@ def summarise(marks: Marks, grades: Sequence["Grade"]) -> Summary:
         out_of=max(each.out_of for each in grades),
         unmarked=sum(len(each.unmarked) for each in grades),
         waiting=sum(bool(each.unmarked) for each in grades),
-        flagged=dict(marks.flagged()),
+        flagged=flagged,
         failures=marks.failures(),
         late=sum(each.penalty > 0 for each in grades),
         late_doubts={

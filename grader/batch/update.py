@@ -10,7 +10,7 @@ from grader.batch.options import Limits, Progress
 from grader.batch.outputs import write_outputs
 from grader.batch.pool import Stopped, Workers, can_fork
 from grader.batch.source import Source
-from grader.batch.summary import Move, Summary, summarise
+from grader.batch.summary import Move, Summary
 from grader.batch.worker import Inputs, Job, Outcome
 from grader.lms.grades import grade
 from grader.model.people import Submission
@@ -39,13 +39,11 @@ class Update:
             self.marks.withdraw([student])
         if due:
             self._work_through(due, limits, progress or (lambda done, of: None))
-        grades, kept = write_outputs(self.marks, self.assignment)
         return replace(
-            summarise(self.marks, grades),
+            write_outputs(self.marks, self.assignment),
             marked=self.marked,
             moved=tuple(sorted(self.moved)),
             unwritten=dict(sorted(self.unwritten.items())),
-            kept_grades=kept,
         )
 
     def _inputs(self, submission: Submission) -> Inputs:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from grader.model.findings import Finding, Note, Verdict
+from grader.model.findings import Correction, Finding, Note, Verdict
 
 
 class Kind(StrEnum):
@@ -49,6 +49,14 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Fix:
+    """A correction, and the content of the hand-in that it was made on."""
+
+    correction: Correction
+    content: str
+
+
+@dataclass(frozen=True)
 class Ruling:
     """A decision or an accepted method, with its levels and comments looked up."""
 
@@ -79,11 +87,14 @@ class Rubric:
         return {key: text for (scope, key), text in self.comments.items() if scope == step}
 
     def ruling(
-        self, decision: Decision | None, item: str, basis: str, likeness: str
+        self, decision: Decision | None, item: str, basis: str, likeness: str, *, old_fix: bool
     ) -> Ruling | None:
-        """A student's own mark comes before a method accepted for the class."""
+        """A student's own mark comes before a method accepted for the class.
+
+        `old_fix` says that the item was corrected on an earlier version of the hand-in.
+        """
         accepted = (item, likeness) in self.methods
-        if decision is None and not accepted:
+        if decision is None and not accepted and not old_fix:
             return None
         decision = decision or Decision("", basis)
         share, texts = None, []
@@ -94,7 +105,7 @@ class Rubric:
             share = 1
         texts += [self.comments.get((decision.step, key), "") for key in decision.comments]
         comments = tuple(filter(None, [*texts, decision.text]))
-        return Ruling(share, decision.marks, comments, flagged=decision.basis != basis)
+        return Ruling(share, decision.marks, comments, flagged=old_fix or decision.basis != basis)
 
 
 def apply(ruling: Ruling, finding: Finding) -> Finding:

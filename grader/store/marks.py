@@ -14,7 +14,7 @@ from grader.model.people import Intake, Submission
 from grader.store import database
 from grader.store.codec import digest, from_json, to_json
 from grader.store.likeness import basis, likeness
-from grader.store.manual import Decision, Kind, Level, Rubric, Ruling, apply
+from grader.store.manual import Decision, Fix, Kind, Level, Rubric, Ruling, apply
 
 PRESENT = "position NOT NULL AND result NOT NULL"
 
@@ -31,6 +31,11 @@ class Decided:
 
     rubric: Rubric
     decisions: Mapping[str, Decision]
+    fixes: Mapping[str, Fix]
+
+    def ruling(self, item: str, rests_on: str, like: str, content: str) -> Ruling | None:
+        old_fix = item in self.fixes and self.fixes[item].content != content
+        return self.rubric.ruling(self.decisions.get(item), item, rests_on, like, old_fix=old_fix)
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,8 @@ class Record:
     def under(self, decided: Decided) -> "Record":
         rulings = {}
         for finding in self.automatic.items:
-            ruling = decided.rubric.ruling(
-                decided.decisions.get(finding.id),
-                finding.id,
-                basis(finding, self.content),
-                likeness(finding, self.content),
-            )
-            if ruling:
+            rests_on, like = basis(finding, self.content), likeness(finding, self.content)
+            if ruling := decided.ruling(finding.id, rests_on, like, self.content):
                 rulings[finding.id] = ruling
         return replace(self, rulings=rulings)
 
@@ -76,7 +76,7 @@ class Record:
 
     @property
     def flagged(self) -> tuple[str, ...]:
-        """Items whose manual mark or comment was given on evidence that has since changed."""
+        """Items whose manual mark, comment or correction rests on evidence that has changed."""
         return tuple(item for item, ruling in self.rulings.items() if ruling.flagged)
 
 
@@ -142,7 +142,7 @@ class Marks:
         )
         for item, rests_on, like, finding in rows.fetchall():
             findings.append(from_json(Finding, finding))
-            if ruling := decided.rubric.ruling(decided.decisions.get(item), item, rests_on, like):
+            if ruling := decided.ruling(item, rests_on, like, content):
                 rulings[item] = ruling
         automatic = replace(from_json(Result, result), items=tuple(findings))
         return Record(
@@ -239,18 +239,6 @@ class Marks:
 
     # What people decided
 
-    def flagged(self) -> dict[str, list[str]]:
-        """By student, the items whose manual mark rests on evidence that has changed."""
-        flagged: dict[str, list[str]] = {}
-        for student, item in self.sql(
-            "SELECT id, item FROM manual JOIN students ON id = scope "
-            "JOIN findings ON student = scope AND item = name "
-            f"WHERE kind = ? AND json_extract(value, '$.basis') != basis AND {PRESENT}",
-            (Kind.DECISION,),
-        ):
-            flagged.setdefault(student, []).append(item)
-        return flagged
-
     def rubric(self) -> Rubric:
         def rows(kind: Kind) -> dict[tuple[str, str], str]:
             found = self.sql("SELECT scope, name, value FROM manual WHERE kind = ?", (kind,))
@@ -266,11 +254,14 @@ class Marks:
         rows = self._of_student(Kind.DECISION, student)
         decisions = {item: from_json(Decision, value) for item, value in rows}
         # The rubric is read second, so it has every level that they use even while review goes on.
-        return Decided(self.rubric(), decisions)
+        return Decided(self.rubric(), decisions, self._fixes(student))
 
     def corrections(self, student: str) -> dict[str, Correction]:
+        return {item: fix.correction for item, fix in self._fixes(student).items()}
+
+    def _fixes(self, student: str) -> dict[str, Fix]:
         rows = self._of_student(Kind.CORRECTION, student)
-        return {item: from_json(Correction, value) for item, value in rows}
+        return {item: from_json(Fix, value) for item, value in rows}
 
     def _of_student(self, kind: Kind, student: str) -> list[tuple[str, str]]:
         return self.sql(

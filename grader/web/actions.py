@@ -12,8 +12,8 @@ from grader.render import text
 from grader.steps.base import Item
 from grader.store import Marks
 from grader.store.changes import Stale, Write, read
-from grader.store.codec import digest, to_json
-from grader.store.manual import Decision, Kind, Level, Rubric
+from grader.store.codec import digest, from_json, to_json
+from grader.store.manual import Decision, Fix, Kind, Level, Rubric
 from grader.web.rows import Row, rows_of
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
@@ -53,7 +53,14 @@ def _amend(rows: Sequence[Row], item: Item, *, settles: bool, **changes: Any) ->
         empty = decision == Decision(decision.step, decision.basis)
         after = None if empty else to_json(decision)
         writes.append(Write(Kind.DECISION, row.student.id, item.id, row.saved_decision, after))
+        if settles and row.saved_correction:
+            writes.append(_fix(row, item, from_json(Fix, row.saved_correction).correction))
     return writes
+
+
+def _fix(row: Row, item: Item, correction: Correction | None) -> Write:
+    after = to_json(Fix(correction, row.content)) if correction else None
+    return Write(Kind.CORRECTION, row.student.id, item.id, row.saved_correction, after)
 
 
 class GiveLevel(OnStudents):
@@ -137,9 +144,8 @@ class Correct(OnStudents):
             if correction:
                 raise GraderError("Choose a file or type the answer, but not both.")
             correction = Correction(file=marks.record(row.student.id).path(self.file))
-        after = to_json(correction) if correction else None
-        write = Write(Kind.CORRECTION, row.student.id, item.id, row.saved_correction, after)
-        return "reading corrected" if correction else "correction removed", [write]
+        what = "reading corrected" if correction else "correction removed"
+        return what, [_fix(row, item, correction)]
 
 
 class EditLevel(Request):

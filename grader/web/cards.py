@@ -39,6 +39,8 @@ def card(
     crops = [n for n, place in enumerate(found.where) if can_show(place, hidden=bool(mask))]
     corrected = correction.file if correction else None
     explanations = list(map(str, wording.explain(finding)))
+    if correction:
+        explanations.append("A marker corrected what was read. Press F to see how.")
     if not mask and (owner := variant_owner(found)):
         explanations.append(f"It fits the data given to {owner}.")
     return {

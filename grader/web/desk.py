@@ -26,7 +26,7 @@ from grader.steps.base import Item
 from grader.store import Marks, Record, changes, open_marks
 from grader.store.changes import Stale, Write
 from grader.store.codec import from_json
-from grader.store.manual import Kind, Ruling
+from grader.store.manual import Fix, Kind, Ruling
 from grader.web import cards, jobs
 from grader.web.actions import Action, rubric_seen
 from grader.web.anonymity import Mask
@@ -62,6 +62,10 @@ def _model_answer(source: Source, item: str, variant: str) -> str:
             return cards.model_answer(evaluator, evaluator.assignment.item(item))
     except Exception as error:  # the student's answer can be marked without it
         return cards.html([Passage(f"It cannot be shown: {cause_of(error)}")])
+
+
+def _correction(saved: str | None) -> Correction | None:
+    return from_json(Fix, saved).correction if saved else None
 
 
 class Desk:
@@ -189,7 +193,8 @@ class Desk:
     def _commit(
         self, marks: Marks, what: str, writes: Sequence[Write], undoes: int | None = None
     ) -> None:
-        fix = next((write for write in writes if write.kind is Kind.CORRECTION), None)
+        fixes = (write for write in writes if write.kind is Kind.CORRECTION)
+        fix = next((w for w in fixes if _correction(w.before) != _correction(w.after)), None)
         if fix is None:
             changes.commit(marks, self.who, what, writes, undoes)
             return
@@ -198,8 +203,8 @@ class Desk:
             source, stored = check_current(marks), marks.record(fix.scope)
             corrections = marks.corrections(fix.scope)
             corrections.pop(fix.name, None)
-            if fix.after:
-                corrections[fix.name] = from_json(Correction, fix.after)
+            if correction := _correction(fix.after):
+                corrections[fix.name] = correction
             classmates = classmates_in(source, marks.intake)
             inputs = Inputs(source, stored.submission, corrections, classmates)
             record = self._marker.call(jobs.mark_again, inputs)

@@ -7,19 +7,20 @@ from grader.model.findings import Verdict
 from grader.model.people import Student
 from grader.store import Marks
 from grader.store.codec import digest, from_json
-from grader.store.manual import Decision, Kind, Rubric, Ruling
+from grader.store.manual import Decision, Fix, Kind, Rubric, Ruling
 from grader.store.marks import PRESENT
 
 _ROWS = f"""
     SELECT number, id, json_extract(submission, '$.student.name'), verdict, marks, basis, likeness,
-        decision.value, correction.value
+        content, decision.value, correction.value
     FROM findings JOIN students ON id = student
     LEFT JOIN manual AS decision
         ON (decision.kind, decision.scope, decision.name) = ('{Kind.DECISION}', student, item)
     LEFT JOIN manual AS correction
         ON (correction.kind, correction.scope, correction.name)
             = ('{Kind.CORRECTION}', student, item)
-    WHERE item = ? AND {PRESENT} AND (? OR marks IS NULL OR decision.value NOT NULL)
+    WHERE item = ? AND {PRESENT}
+        AND (? OR marks IS NULL OR coalesce(decision.value, correction.value) NOT NULL)
 """
 
 
@@ -31,6 +32,7 @@ class Row:
     automatic: float | None
     basis: str
     likeness: str
+    content: str
     saved_decision: str | None
     saved_correction: str | None
     decision: Decision | None
@@ -41,7 +43,7 @@ class Row:
     def seen(self) -> str:
         """Sent back with every change, to prove that its author saw the row as it is now."""
         saved = (self.saved_decision, self.saved_correction)
-        return digest(self.basis, self.likeness, self.accepted, saved)
+        return digest(self.basis, self.likeness, self.content, self.accepted, saved)
 
     @property
     def flagged(self) -> bool:
@@ -66,7 +68,7 @@ class Row:
             # Students are settled together only while nothing has been decided differently.
             "group": digest(self.likeness, replace(decision, basis=""), self.flagged),
             "seen": self.seen,
-            "shows": digest(self.basis, self.likeness, self.saved_correction, hidden),
+            "shows": digest(self.basis, self.likeness, self.content, self.saved_correction, hidden),
             "verdict": self.verdict,
             "automatic": self.automatic,
             "marks": self.marks(out_of),
@@ -86,12 +88,12 @@ def label(number: int, student: Student, *, hidden: bool) -> str:
 
 
 def rows_of(marks: Marks, item: str, rubric: Rubric, *, everyone: bool = True) -> list[Row]:
-    """Without `everyone`, students with an automatic mark and no decision are left out."""
+    """Without `everyone`, students with an automatic mark and nothing manual are left out."""
     rows = []
-    for number, id_, name, verdict, automatic, basis, likeness, decided, corrected in marks.sql(
-        _ROWS, (item, everyone)
-    ):
+    for number, id_, name, verdict, automatic, *saved in marks.sql(_ROWS, (item, everyone)):
+        basis, likeness, content, decided, corrected = saved
         decision = from_json(Decision, decided) if decided else None
+        old_fix = bool(corrected) and from_json(Fix, corrected).content != content
         rows.append(
             Row(
                 number,
@@ -100,10 +102,11 @@ def rows_of(marks: Marks, item: str, rubric: Rubric, *, everyone: bool = True) -
                 automatic,
                 basis,
                 likeness,
+                content,
                 decided,
                 corrected,
                 decision,
-                rubric.ruling(decision, item, basis, likeness),
+                rubric.ruling(decision, item, basis, likeness, old_fix=old_fix),
                 accepted=(item, likeness) in rubric.methods,
             )
         )

@@ -199,6 +199,18 @@ def test_a_correction_marks_the_later_steps_again_and_can_be_undone(room, tab):
     assert not room.finding("s01", ACCURACY).verdict.credited
 
 
+def test_a_correction_is_flagged_when_the_student_hands_in_again(room, tab):
+    tab.open(ACCURACY).act("correct", "s01", typed="12.5")
+    assert room.mark().flagged == {}
+    room.hand_in("s01", "by_max")
+    assert room.mark().flagged == {"s01": [ACCURACY]}
+    assert room.item("s01", ACCURACY)["manual"]["evidence_changed"]
+    assert sum(item["waiting"] for item in tab.get("outline").json["items"]) == 1
+    tab.open(ACCURACY).act("confirm", "s01")
+    summary = room.mark()
+    assert (summary.marked, summary.flagged) == (0, {})
+
+
 def test_a_hand_in_that_changed_after_marking_is_not_shown_as_if_it_had_not(room, tab):
     path = f"students/{tab.row('s03')['number']}/files/{tab.card('s03')['source']}"
     room.hand_in("s03", "right")
