@@ -12,6 +12,7 @@ Grid = Sequence[Sequence[str]]
 NUMBER = r"[-+−]?(?:\d{1,30}(?:[.,]\d{0,40})?|[.,]\d{1,40})(?:[eE][-+−]?\d{1,3})?"
 _PRINTED = re.compile(rf"\**[~≈]?\s?({NUMBER})\s?(%|per ?cent)?\**")
 _REMARKED = re.compile(rf"({NUMBER}\s?%?)\s?(?:[(\[].*[)\]]|(?:±|\+/-).*|[†‡]+)|[\d/ ]+=(.*)")
+_COUNT = re.compile(r"(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})")
 _VAGUE = re.compile(
     rf"(?i)(?:about|approx\w*\.?|around|roughly|c\.|[<>≤≥])?\s?(?=\d\d|\d[.,]\d)({NUMBER})"
     r"\s?%?\s?(?:(?:[-–/?]|or|to|ish)\s?[\d.,% ]*)?"
@@ -138,6 +139,9 @@ def _split(cell: str) -> tuple[str, Printed | None]:
 
 def _loosely(label: str, number: Printed | None) -> tuple[str, Printed | None]:
     """Where an answer is due, a cell may have a remark after its number, or hedge it."""
+    count = None if number else _COUNT.fullmatch(label)
+    if count and int(count[2]) >= max(101, int(count[1])):
+        return "", Printed(100 * int(count[1]) / int(count[2]), 1e-3, percent=True, text=label)
     found = None if number else _REMARKED.fullmatch(label)
     if found and (remarked := printed(found[1] or found[2])):
         return "", remarked

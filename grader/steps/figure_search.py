@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import PurePosixPath
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from grader.model.findings import Location, Note
 from grader.readers.figures import Labelled, figures_in_grid
@@ -16,6 +16,7 @@ from grader.steps.report_parts import dataset_names
 from grader.steps.vocabulary import NEGATIONS, first_named, named, with_synonyms
 
 Thing = TypeVar("Thing")
+Source = Literal["in_files", "in_tables", "in_sentences", "in_pictures", "in_any_picture"]
 
 _MOST_ROWS = 150  # a longer sheet is data, not answers
 _MOST_FOR_ONE_ITEM = 4  # likewise a table with more numbers under one set of labels
@@ -46,20 +47,22 @@ def figures_for(item: Item, context: Context) -> list[Labelled]:
 
     A report's sentences count only if its tables have nothing, and its pictures only after that.
     """
-    in_files = _share_out(item, _placed(item, context, "files", _in_files), context, _by_nearness)
+    in_files = _share_out(item, _placed(item, context, "in_files"), context, _by_nearness)
     if (report := ReportFigures.of(context)) is None:
         return in_files
-    tables = _placed(item, context, "tables", lambda _: report.in_tables)
-    if found := _share_out(item, tables, context, _by_order):
-        return [*in_files, *found]
-    text = _placed(item, context, "sentences", lambda _: report.in_sentences)
-    found = _share_out(item, [*tables, *text], context, _by_order)
+
+    def among(*sources: Source) -> list[Labelled]:
+        placed = [one for source in sources for one in _placed(item, context, source)]
+        placed.sort(key=lambda one: report.position(one.figure))
+        return _share_out(item, placed, context, _by_order)
+
+    found = among("in_tables")
+    if all(figure.doubt for figure in found):
+        found = among("in_tables", "in_sentences")
     if not in_files and all(figure.doubt for figure in found):
-        pictures = _placed(item, context, "pictures", lambda _: report.in_pictures)
-        found = _share_out(item, [*tables, *pictures], context, _by_order) or found
+        found = among("in_tables", "in_pictures") or found
     if not in_files and not found:
-        pictures = _placed(item, context, "charts", lambda _: report.in_any_picture)
-        found = _share_out(item, [*tables, *pictures], context, _by_order)
+        found = among("in_tables", "in_any_picture")
     return [*in_files, *found]
 
 
@@ -71,8 +74,8 @@ def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | Non
         facts = {"name": report.report.path, "cause": report.report.doubt}
         return Location(report.report.path), Note("unreadable", facts)
     dataset = item.dataset.id if item.dataset else None
-    tables = _placed(item, context, "tables", lambda _: report.in_tables)
-    text = _placed(item, context, "sentences", lambda _: report.in_sentences)
+    tables = _placed(item, context, "in_tables")
+    text = _placed(item, context, "in_sentences")
     for one in (*tables, *text):
         number, labels = one.figure.number, (*one.figure.labels, *one.figure.context)
         is_unplaced = one.dataset is None or (one.dataset == dataset and one.version is None)
@@ -107,13 +110,16 @@ def _in_files(context: Context) -> Iterator[Labelled]:
 # Datasets and versions
 
 
-def _placed(
-    item: Item, context: Context, source: str, figures: Callable[[Context], Iterable[Labelled]]
-) -> list[_Placed]:
+def _placed(item: Item, context: Context, source: Source) -> list[_Placed]:
     """The figures from one source that may be of the item's kind, for every dataset."""
     key = "figures", source, item.step.id
     if key not in context.work.memo:
-        tables = _grouped(figures(context), lambda figure: figure.table)
+        figures = (
+            _in_files(context)
+            if source == "in_files"
+            else getattr(ReportFigures.of(context), source)
+        )
+        tables = _grouped(figures, lambda figure: figure.table)
         context.work.memo[key] = [
             one
             for table in tables

@@ -29,6 +29,7 @@ class ReportFigures:
         self._versions.pop("", None)
         self._owners = {b: s.dataset for s in sections_in(context) for b in s.blocks}
         self._readings = count()
+        self._positions: dict[str, int] = {}
         self.unread: list[Block] = []  # pictures that may be of a table, which OCR did not make out
 
     @classmethod
@@ -38,6 +39,10 @@ class ReportFigures:
             memo[cls] = report and cls(report, context)
         found: ReportFigures | None = memo[cls]
         return found
+
+    def position(self, figure: Labelled) -> int:
+        """Where the figure's table or passage stands in reading order."""
+        return self._positions[figure.table]
 
     @cached_property
     def in_tables(self) -> list[Labelled]:
@@ -61,8 +66,7 @@ class ReportFigures:
     def in_any_picture(self) -> list[Labelled]:
         """Those, and any in the pictures that are more likely to be charts."""
         others = [picture for picture in self._pictures if not self._may_be_table(picture)]
-        found = [*self.in_pictures, *(f for picture in others for f in self._in_picture(picture))]
-        return sorted(found, key=lambda figure: figure.where.page or 0)
+        return [*self.in_pictures, *(f for picture in others for f in self._in_picture(picture))]
 
     @cached_property
     def _pictures(self) -> list[Block]:
@@ -83,6 +87,7 @@ class ReportFigures:
         caption = self.report.caption_of(picture)
         figures = [*self._tables(opened, blocks), *self._sentences(opened, blocks)]
         named = [caption.text] if caption else []
+        self._positions |= {figure.table: at for figure in figures}
         return [replace(figure, context=(*named, *figure.context)) for figure in figures]
 
     def _may_be_table(self, picture: Block) -> bool:
@@ -103,6 +108,7 @@ class ReportFigures:
             for figure in figures_in_grid(
                 grid, report.locate(block), context, places, loosely=True
             ):
+                self._positions[figure.table] = report.position(block)
                 yield replace(figure, doubt=READ_BY_OCR) if block.scanned else figure
 
     def _sentences(
@@ -121,9 +127,10 @@ class ReportFigures:
                 for figure in figures_in_passage(
                     block.text, report.locate(block), context, self._datasets, self._versions
                 ):
+                    self._positions[group] = report.position(block)
                     doubt = READ_BY_OCR if block.scanned else figure.doubt
                     yield replace(figure, table=group, doubt=doubt)
-            if block.text.endswith(":") or not re.search(r"\d[.,%]", block.text):
+            else:
                 previous = block.text if block.text.endswith(":") else ""
 
     def _headings(self, report: Report, block: Block) -> list[str]:

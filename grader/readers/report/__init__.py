@@ -47,6 +47,7 @@ def find_report(
         ),
         lambda file: not documents[file].confident or is_about(documents[file]),
         lambda file: _has_results(documents[file]),
+        lambda file: _prose(documents[file]),
     ]
     for test in tests:
         passed = list(filter(test, likely))

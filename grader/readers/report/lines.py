@@ -151,7 +151,9 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
 
 def _shares_line(row: list[Word], word: Word) -> bool:
     middle = row[len(row) // 2]
-    return word.baseline - middle.baseline < 0.42 * max(word.size, middle.size)
+    small, large = sorted((word.size, middle.size))
+    reach = 0.6 if small < 0.95 * large else 0.42  # small type may be raised or lowered
+    return word.baseline - middle.baseline < reach * large
 
 
 def _joined(pieces: list[Word]) -> tuple[Word, ...]:
@@ -164,7 +166,7 @@ def _joined(pieces: list[Word]) -> tuple[Word, ...]:
         is_tabbed = last.text[-3:].isalpha() and re.match(r"\d+[.,]\d", piece.text)
         if gap > 0.12 * piece.size or gap < -0.5 * piece.size or is_tabbed:
             words.append(piece)
-        elif not (piece.size < 0.85 * last.size and piece.baseline < last.baseline - 1):
+        elif not (piece.size < 0.95 * last.size and piece.baseline < last.baseline - 1):
             # Raised footnote marks are left out, or 84.6 and note 1 would read as 84.61.
             box = enclosing([last.box, piece.box])
             words[-1] = replace(last, text=last.text + piece.text, box=box)

@@ -124,7 +124,11 @@ def _spread(patch: NDArray[np.uint8]) -> int:
 def _is_visible(word: Word, style: _Style, change: NDArray[np.int16], page: PageContent) -> bool:
     left, top, right, bottom = word.box
     region = pixels((left - 0.5, top, right + 0.5, bottom))
-    if word.size < SMALLEST_LEGIBLE or not change[region].size or change[region].max() < 4:
+    if (
+        word.size < SMALLEST_LEGIBLE
+        or not change[region].size
+        or change[region].max() < LEAST_CONTRAST / 2
+    ):
         return False
     if style.upright and right - left < 0.1 * word.size * len(word.text):
         return False  # squeezed flat

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from grader.model.report import Cell, enclosing
 from grader.readers.report.lines import Line, PageContent, centre
-from grader.readers.report.text import is_caption, is_number, join_lines
+from grader.readers.report.text import is_caption, is_monospaced, is_number, join_lines
 
 Rows = tuple[tuple[Cell, ...], ...]
 Extent = tuple[float, float]
@@ -292,7 +292,8 @@ def _header(rows: list[_Row], columns: list[Extent], page: PageContent) -> list[
 def _split_over(row: _Row, columns: list[Extent]) -> _Row:
     """Headings set as close as words are, as in a console's output, are cut by their columns."""
     words = [Line((word,)) for word in row.line.words]
-    if len(row.cells) < len(columns) - 1 <= len(words) <= len(columns):
+    is_typed = is_monospaced(row.line.words[0].font)
+    if is_typed and len(row.cells) < len(columns) - 1 <= len(words) <= len(columns):
         under = [_under(word, columns) for word in words]
         if under == [[at] for at in range(len(columns) - len(words), len(columns))]:
             return _Row(row.line, words)

@@ -1,0 +1,47 @@
+import pytest
+
+from grader.steps.stated_fields import stated_choice
+
+NAMES = ["mean radius", "mean texture", "mean perimeter", "mean area", "mean smoothness"]
+
+
+def choices(text):
+    return [said.fields for said in stated_choice(text, NAMES, range(1, 6), 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The fields I have chosen are 2 and 4.",
+        "Selected fields: 2, 4",
+        "I picked texture_mean and area_mean.",
+        "My choice is texture and area.",
+        "The second and fourth attributes discriminate best, while field 1 adds little.",
+        "The best two are F2 and F4.",
+        "I would not pick fields 1 and 3; instead I take fields two and four.",
+        "I chose fields 2 and 4 over fields 1 and 3.",
+        "Compared with field 1, fields 2 and 4 are the most useful.",
+        "Field 2 (texture) and field 4 (area) shift a lot. I therefore selected these two.",
+        "Field 2 is the most important. Field 4 is the second most important.",
+        "I selected attributes 2 and 4, which are not strongly correlated.",
+        "I used 5 bins for fields 1 and 3. Fields 2 and 4 are the best.",
+        "Fields 1 and 3 keep the same shape. Fields 2 and 4 are the most useful.",
+        "Fields 1 and 3 would be a poor choice. Fields 2 and 4 are the strongest.",
+        "Fields 1 and 3 look best at first glance, but I go with fields 2 and 4.",
+    ],
+)
+def test_a_plain_choice(text):
+    assert choices(text) == [(2, 4)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fields 1, 2 and 4 are the most useful.",
+        "Fields 1 and 3 are the most skewed.",
+        "I chose field 2 (perimeter) and field 4.",
+        "The best results are 84 and 85%.",
+    ],
+)
+def test_no_choice_is_guessed(text):
+    assert choices(text) == []
