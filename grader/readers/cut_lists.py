@@ -9,15 +9,15 @@ _NUMBER = re.compile(
     r"(?:(?<![\d.f])(?<!\d )[-−]|(?<=\d )[-−](?=\S))?"
     r"(?<![^\W\d])(?<![\d.])\d*\.?\d+(?:[eE][-+]?\d{1,3})?"
 )
-_RULE = re.compile(r"\s*[<>]=? ?\S+\s*->")
+_RULE = re.compile(r"\s*[<>]=? ?\S{1,40}\s*->")
 _NOISE = re.compile(
-    r"^\W*\[\[?\d+\]\]?(?= |$)|^\s*\d+[.)] |->.*|np\.float\d+|dtype.*|\(\d+/\d+[^)]*\)"
-    r"|\d+ (?:cuts?|bins?|intervals?)\b"
+    r"^\W*\[\[?\d+\]\]?(?= |$)|^\s*\d+[.)] |->.*|np\.float\d+|dtype.*|\(\d{1,9}/\d[^)]{0,60}\)"
+    r"|(?<![\d.])\d{1,6} (?:cuts?|bins?|intervals?)\b"
 )
 _NO_CUT = re.compile(r"\b(?:no cuts?|none|all|null)\b|numeric\(0\)|\[\s*\]|\(\s*\)|:\s*-$", re.I)
 _PLAIN_WORDS = re.compile(
     r"\b(?:cuts?|points?|cutpoints?|at|and|for|to|inf|array|c|attribute|thresholds?|splits?"
-    r"|are|is|the|of|field|x)\b|\d[eE]",
+    r"|are|is|the|of|field|feature|name|values?|x)\b|\d[eE]",
     re.IGNORECASE,
 )
 
@@ -31,7 +31,7 @@ class CutList:
 
 
 def numbers_in_label(label: str) -> list[float]:
-    return [float(number.replace("−", "-")) for number in _NUMBER.findall(label[:100_000])]
+    return [float(number.replace("−", "-")) for number in _NUMBER.findall(label)]
 
 
 def cuts_in_text(text: str, fields: Sequence[str], is_other: Callable[[str], bool]) -> CutList:
@@ -44,10 +44,11 @@ def cuts_in_text(text: str, fields: Sequence[str], is_other: Callable[[str], boo
     found: dict[str, list[float]] = {}
     current, wordy = fields[0] if len(fields) == 1 else None, False
     for line in _telling_lines(text.split("\n")):
-        line = _NOISE.sub(" ", line[:10_000])
+        line = _NOISE.sub(" ", line)
         mentions = list(naming.finditer(line))
         if not mentions and is_other(line):
             current = None
+            continue
         parts = [] if mentions else [(current, line)]
         for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
             current = longest_first[(mention.lastindex or 1) - 1]
@@ -56,7 +57,8 @@ def cuts_in_text(text: str, fields: Sequence[str], is_other: Callable[[str], boo
             numbers = numbers_in_label(_NO_CUT.sub(" ", part))
             if field and (numbers or _NO_CUT.search(part) or (mentions and part.strip() == ",")):
                 found.setdefault(field, []).extend(numbers)
-                wordy |= bool(numbers and re.search(r"[^\W\d_]", _PLAIN_WORDS.sub("", part)))
+            if field or not found:  # a heading over the numbers may say that they are not cuts
+                wordy |= bool(re.search(r"[^\W\d_]", _PLAIN_WORDS.sub("", _NO_CUT.sub("", part))))
     return CutList(tuple((f, tuple(sorted(set(each)))) for f, each in found.items()), wordy)
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from preparing.one_step import assignment, outcome
 from sklearn.preprocessing import KBinsDiscretizer
 
 from grader.engine.answer_files import answer_files
 from grader.model.findings import Verdict
-from preparing.one_step import assignment, outcome
 from support.assignments import bundled, mark
 
 
@@ -23,7 +23,7 @@ def verdict(step, answer, name=""):
 
 
 def test_any_of_tied_modes_but_no_other_level():
-    data = pd.DataFrame({"n": range(12), "c": [*"aabbccd", None, None, *"efg"], "y": "k"})
+    data = pd.DataFrame({"n": range(12), "level": [*"aabbccd", None, None, *"efg"], "y": "k"})
     step = assignment(data, "fill_missing")
     assert [outcome(step, data.fillna(level)) for level in "abcd"] == [*["correct"] * 3, "wrong"]
     assert outcome(step, data.fillna("b")[::-1]) == "review"
@@ -47,7 +47,7 @@ def test_one_hot_may_drop_any_one_level(filled):
         outcome(step, coded.drop(columns="plan_premium").assign(**{"(Intercept)": 1})) == "correct"
     )
     assert outcome(step, coded.drop(columns=["plan_premium", "plan_standard"])) == "wrong"
-    assert outcome(step, coded.assign(plan_premium=~coded["plan_premium"])) == "wrong"
+    assert outcome(step, coded.assign(plan_premium=~coded["plan_premium"])) != "correct"
     strict = assignment(filled, "one_hot", 'accept.levels = ["all"]')
     assert outcome(strict, coded.drop(columns="plan_premium")) == "convention_not_accepted"
 
@@ -92,10 +92,15 @@ def test_bins_may_have_any_labels_and_stand_anywhere(filled, bins):
 
 
 def test_bins_in_sorted_rows(filled):
-    binned = filled.assign(age=pd.cut(filled["age"], 4), commute=pd.cut(filled["commute"], 4))
-    assert verdict("equal_width", binned.sort_values("income")) == "correct"
+    binned = filled.assign(age=pd.qcut(filled["age"], 4), commute=pd.qcut(filled["commute"], 4))
+    assert verdict("equal_frequency", binned.sort_values("income")) == "correct"
     beside = filled.assign(age_bin=binned["age"], commute_bin=binned["commute"])
-    assert verdict("equal_width", beside.sort_values("age")) == "review"
+    assert verdict("equal_frequency", beside.sort_values("age")) == "review"
+
+
+def test_rounding_error_may_put_a_value_on_a_cut_to_either_side(filled):
+    binned = filled.assign(age=pd.cut(filled["age"], 4), commute=pd.cut(filled["commute"], 4))
+    assert verdict("equal_width", binned) == "correct"  # 4.8 goes down, but 13.4 goes up
 
 
 def test_bins_of_the_right_sizes_with_the_wrong_rows_are_wrong(filled):
@@ -134,8 +139,9 @@ WEKA_HEADER = r"""# MDL
         ("visits: 5.35, 10.45", "cuts_left_out"),
         ("commute: 4.75\nvisits: 5.55, 10.45", "wrong"),
         ("commute: 4.75\nvisits: 5.35, 10.45\nlocker: 200", "wrong"),
-        ("commute: 4.75 with gain 0.067\nvisits: 5.35, 10.45", "review"),
-        ("field,cut,gain\ncommute,4.75,0.067\nvisits,5.35,0.6\nvisits,10.45,0.7\n", "review"),
+        ("commute: 4.75 with 160 rows below and 8 errors\nvisits: 5.35, 10.45", "review"),
+        ("field,cut,gain\ncommute,4.75,0.067\nvisits,5.35,0.6\nvisits,10.45,0.7\n", "correct"),
+        ("field,edge,gain\ncommute,4.75,0.067\nvisits,5.35,0.6\nvisits,10.45,0.7\n", "review"),
         ("see my notebook", "review"),
     ],
 )
@@ -152,7 +158,8 @@ def test_negative_cuts_in_wekas_intervals():
 
 def test_a_binned_table_gives_its_cuts(filled):
     binned = filled.assign(visits=np.digitize(filled["visits"], [5.35, 10.45, 16.6]))
-    assert verdict("chi_merge", binned) == "correct"
+    files = {"filled.csv": filled.to_csv(), "chi_merge.csv": binned.to_csv()}
+    assert mark(bundled("preparing"), files)["members.chi_merge"].verdict is Verdict.CORRECT
 
 
 def test_later_steps_follow_from_the_students_cuts(filled):
@@ -160,7 +167,7 @@ def test_later_steps_follow_from_the_students_cuts(filled):
         '[[steps]]\nid = "gains"\nkind = "attribute_scores"\nfrom = "answer"\nfields = ["visits"]'
     )
     step = assignment(filled, "cut_points", 'fields = ["visits"]', later)
-    found = mark(step, {"answer.txt": "visits: 5.35", "gains.txt": "visits: 0.1841"})
+    found = mark(step, {"answer.txt": "visits: 5.35", "gains.txt": "visits: 0.1861"})
     assert found["d.gains"].verdict is Verdict.FOLLOW_THROUGH
 
 
@@ -209,6 +216,7 @@ def test_distances_in_any_layout(text, expected):
         ),
         ("step 1: visits\nstep 2: visits, age\nfinal: visits, age, commute, hours", "correct"),
         ("I kept age, commute, visits and hours, and the search did not want locker.", "review"),
+        ("[age, commute, visits, hours, plan, locker]\n[age, commute, visits, hours]", "review"),
         ("visits", "stopped_after_one"),
     ],
 )

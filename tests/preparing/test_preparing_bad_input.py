@@ -1,9 +1,9 @@
 """A step that cannot apply fails at loading, with the dataset, the column and a remedy."""
 
 import pytest
+from preparing.one_step import assignment
 
 from grader.model.errors import GraderError
-from preparing.one_step import assignment
 
 DATA = "x,gappy,blank,flat,word,y\n-2,1,,5,p,a\n0,,,5,,a\n3,2,,5,q,b\n4,7,,5,p,b\n"
 ONE_CLASS = DATA.replace(",b", ",a")

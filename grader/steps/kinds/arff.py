@@ -79,7 +79,7 @@ class Arff(TableStep):
         return ()  # the values are meant to stay as they are
 
     def likeness(self, sheet: Sheet, expected: Table, inputs: Sequence[Any]) -> float:
-        is_ours = sheet.path.lower().endswith(".arff") or is_arff(sheet.text)
+        is_ours = is_arff(sheet.text) if sheet.text else bool(sheet.titles)  # its relation
         return super().likeness(sheet, expected, inputs) * (1 if is_ours else 0.25)
 
     def read(self, item: Item, sheet: Sheet, context: Context) -> Declared:

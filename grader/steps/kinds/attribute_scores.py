@@ -69,7 +69,9 @@ class AttributeScores(Scored, FiguresStep):
         best = sorted(value.rows, key=value.__getitem__, reverse=True)[:_BARS_SHOWN]
         bars = Series("bars", tuple(value[name] for name in best))
         label = "Relief weight" if self.score == "relief" else "Gain (bits)"
-        chart = Chart((Panel("", (bars,), "", label, tuple(best)),), 1, f"{item.title}, best first")
+        chart = Chart(
+            (Panel("", (bars,), "", label, tuple(best)),), 1, f"{item.title}: the best first"
+        )
         return [*super().exhibit(item, value), chart]
 
 

@@ -110,7 +110,7 @@ class Distances(OnFields, FiguresStep):
         text = re.sub(r"\[,?\d+,?\]|np\.float\d+", " ", section.text[:10_000])
         commas = ";" not in text and ("." in text or "\t" not in text)
         cells = (
-            re.split(r"[\s;|\[\]()\"" + "," * commas + "]+", line) for line in text.split("\n")
+            re.split(r"[\s;|:=\[\]()\"" + "," * commas + "]+", line) for line in text.split("\n")
         )
         lines = [row for line in cells if (row := [n for n in map(printed, line) if n])]
         found: dict[Any, Printed] = {}
@@ -124,6 +124,13 @@ class Distances(OnFields, FiguresStep):
                 found = {(i, j): triangle[j - 1][i + 1] for i, j in pairs}
         elif len(lines) == 1 and len(lines[0]) == len(pairs) and ":" not in text:
             found = dict(zip(pairs, lines[0], strict=True))  # SciPy's pdist
+        elif [len(line) for line in lines] == [3] * len(pairs):  # two rows, then their distance
+            ends = [sorted(number.value for number in line[:2]) for line in lines]
+            for first in (0, 1):
+                place = {row - first: n for n, row in enumerate(self.rows)}
+                if {row for pair in ends for row in pair} == set(place):
+                    keys = [tuple(place[int(row)] for row in pair) for pair in ends]
+                    found = {key: line[2] for key, line in zip(keys, lines, strict=True)}
         names = self._names
         figure = Labelled(Printed(0, 0), (), (), section.where, "")
         figures = [

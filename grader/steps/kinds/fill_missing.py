@@ -43,6 +43,7 @@ class Filled(Table):
 
     gaps: Mapping[str, Mask] = field(default_factory=dict)
     ties: Mapping[tuple[str, int], Sequence[Any]] = field(default_factory=dict)
+    has_ties: bool = False
 
 
 class FillMissing(Trained, OpenTableStep):
@@ -52,7 +53,7 @@ class FillMissing(Trained, OpenTableStep):
     """
 
     conventions: ClassVar = {
-        "tied_mode": ("first", "last"),
+        "ties": ("first", "last", "any"),
         "donors": ("rows with the value", "complete rows"),
     }
     mistakes = (
@@ -87,9 +88,13 @@ class FillMissing(Trained, OpenTableStep):
     """How the fields are scaled for finding neighbours. The table itself is not scaled."""
 
     def ways(self) -> Iterable[Way]:
-        unused = {"tied_mode": self.method == "constant", "donors": self.method != "neighbours"}
+        unused = {"ties": self.method == "constant", "donors": self.method != "neighbours"}
         ways = ({n: c for n, c in way.items() if not unused[n]} for way in super().ways())
         return list({str(way): way for way in ways}.values())
+
+    def ways_to_slip(self) -> Iterable[Way]:
+        ways = list(self.ways())
+        return [way for way in ways if way.get("ties") == "any"] or ways
 
     def slips(self) -> Iterable[Mistake]:
         return self.given_split(
@@ -103,7 +108,7 @@ class FillMissing(Trained, OpenTableStep):
         self,
         table: Table,
         *,
-        tied_mode: str = "first",
+        ties: str = "first",
         donors: str = "rows with the value",
         method: str = "",
         slip: str = "",
@@ -126,7 +131,7 @@ class FillMissing(Trained, OpenTableStep):
         if points is not None and donors == "complete rows":
             usable &= ~np.isnan(points).any(axis=1)
         filled: dict[str, Any] = {}
-        ties: dict[tuple[str, int], Any] = {}
+        tied: dict[tuple[str, int], Any] = {}
         for name, missing in gaps.items() if method != "none" else ():
             series, numeric = table.fields[name], self._is_numeric(table, name)
             if numbers_only and not numeric:
@@ -143,14 +148,15 @@ class FillMissing(Trained, OpenTableStep):
             levels = np.sort(series.dropna().unique()) if column.levels else None
             values = series.to_numpy(copy=True)
             for row, fill in zip(np.flatnonzero(missing).tolist(), fills, strict=True):
-                value = fill.choices[-1] if column.levels and tied_mode == "last" else fill.value
+                value = fill.choices[-1] if column.levels and ties == "last" else fill.value
                 values[row] = value if levels is None else levels[int(value)]
                 if len(set(fill.choices)) > 1:
-                    ties[name, row] = (
+                    tied[name, row] = (
                         fill.choices if levels is None else levels[np.intp(fill.choices)]
                     )
             filled[name] = values
-        return Filled(with_columns(table, filled).fields, table.labels, gaps, ties)
+        fields = with_columns(table, filled).fields
+        return Filled(fields, table.labels, gaps, tied if ties == "any" else {}, bool(tied))
 
     def _is_numeric(self, table: Table, name: str) -> bool:
         is_code = table.position(name) in map(table.position, self.nominal)
@@ -170,7 +176,7 @@ class FillMissing(Trained, OpenTableStep):
         return np.column_stack(points)
 
     def is_open(self, expected: Table) -> bool:
-        return isinstance(expected, Filled) and bool(expected.ties)
+        return isinstance(expected, Filled) and expected.has_ties
 
     def settle(self, given: Sheet, expected: Table) -> tuple[Sheet, Table]:
         found = TableStep.compare(self, given, expected)
@@ -189,9 +195,13 @@ class FillMissing(Trained, OpenTableStep):
         gaps = value.gaps if isinstance(value, Filled) else {}
         rows = []
         for name, missing in list(gaps.items())[:_ROWS_SHOWN]:
-            fills = value.fields[name][missing].unique()
-            shown = [f"{v:.6g}" if isinstance(v, float) else category_name(v) for v in fills[:4]]
-            rows.append((name, str(missing.sum()), ", ".join(shown) + ", …" * (len(fills) > 4)))
+            fills = value.fields[name][missing]
+            shown = [f"{v:.5g}" if isinstance(v, float) else str(v) for v in fills]
+            if self.method == "class-mean":
+                classes = map(category_name, value.classes[missing])
+                shown = sorted(map("{}: {}".format, classes, shown))
+            shown = list(dict.fromkeys(shown))
+            rows.append((name, str(missing.sum()), ", ".join(shown[:4]) + ", …" * (len(shown) > 4)))
         return [Grid(("Field", "Gaps", "Filled with"), tuple(rows), item.title)]
 
 

@@ -1,12 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from grader.model.errors import CannotApply
+from grader.model.exhibits import Exhibit
 from grader.model.table import Table
-from grader.steps.base import Mistake, Way
+from grader.steps.base import Item, Mistake, Way
 from grader.steps.columns import numeric_fields, with_gaps
 from grader.steps.modelling import OnFields
 from grader.steps.shapes.open_table import with_columns
@@ -58,3 +59,6 @@ class LogTransform(OnFields, TableStep):
             with np.errstate(divide="ignore", invalid="ignore"):  # a student's slip can give -inf
                 logged[name] = _LOGARITHMS[base](values + offset) + self.offset * (slip == "after")
         return with_columns(table, logged, original)
+
+    def exhibit(self, item: Item, value: Table) -> Sequence[Exhibit]:
+        return super().exhibit(item, self.chosen_fields(value))

@@ -7,12 +7,15 @@ import pandas as pd
 
 from grader.compare.cells import sheet_cells, table_cells
 from grader.model.errors import CannotApply
+from grader.model.exhibits import Exhibit
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.steps.base import Mistake, Way
+from grader.steps.base import Item, Mistake, Way
 from grader.steps.modelling import OnFields, nominal
 from grader.steps.shapes.open_table import OpenTableStep, as_sheet, with_columns
 from grader.steps.vocabulary import squash
+
+_DROPPED = {"first dropped": 0, "last dropped": -1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,10 @@ class OneHot(OnFields, OpenTableStep):
     Names, order and True or False do not matter. Without `fields`, every text field is coded.
     """
 
-    conventions: ClassVar = {"levels": ("all", "one dropped"), "original": ("replaced", "kept")}
+    conventions: ClassVar = {
+        "levels": ("all", *_DROPPED, "any one dropped"),
+        "original": ("replaced", "kept"),
+    }
     mistakes = (Mistake("levels_numbered", slip="numbered"), Mistake("class_coded", slip="class"))
     usual_names = ("one hot", "dummies", "indicators", "encoded")
 
@@ -61,8 +67,9 @@ class OneHot(OnFields, OpenTableStep):
         if levels == "all" or slip == "numbered":
             return full
         indicators = {name: list(frame.columns) for name, frame in coded.items()}
-        kept = full.fields.drop(columns=[columns[0] for columns in indicators.values()])
-        return Reduced(kept, full.labels, full, indicators)
+        dropped = [columns[_DROPPED.get(levels, 0)] for columns in indicators.values()]
+        kept = Table(full.fields.drop(columns=dropped), full.labels)
+        return kept if levels in _DROPPED else Reduced(kept.fields, kept.labels, full, indicators)
 
     def settle(self, given: Sheet, expected: Table) -> tuple[Sheet, Table]:
         if given.header and "(Intercept)" in given.header:  # from R's model.matrix
@@ -88,3 +95,7 @@ class OneHot(OnFields, OpenTableStep):
                 dropped.append(min(names, key=evidence.__getitem__))
         nearest = replace(full, fields=full.fields.drop(columns=dropped))
         return given, nearest if dropped else expected
+
+    def exhibit(self, item: Item, value: Table) -> Sequence[Exhibit]:
+        flags = [n for n, name in enumerate(value.names) if "=" in name]
+        return super().exhibit(item, value.keep_fields(flags))

@@ -1,12 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar
 
 import pandas as pd
 from pydantic import Field
 
 from grader.model.errors import CannotApply
+from grader.model.exhibits import Exhibit, Grid
 from grader.model.table import Table
-from grader.steps.base import Mistake, Way
+from grader.steps.base import Item, Mistake, Way
 from grader.steps.columns import category_name, category_names
 from grader.steps.shapes.open_table import with_columns
 from grader.steps.shapes.table import TableStep
@@ -46,3 +47,11 @@ class Ordinal(TableStep):
             )
             coded[name] = pd.to_numeric(column.map({n: p for p, n in enumerate(levels, first)}))
         return with_columns(table, coded, original)
+
+    def exhibit(self, item: Item, value: Table) -> Sequence[Exhibit]:
+        rows = []
+        for name, levels in self.levels.items():
+            for code, level in enumerate(levels, self.accepted("first")[0]):
+                count = (value.fields[name] == code).sum()
+                rows.append((name, category_name(level), str(code), str(count)))
+        return [Grid(("Field", "Category", "Code", "Rows"), tuple(rows), item.title)]

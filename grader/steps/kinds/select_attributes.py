@@ -115,6 +115,8 @@ class SelectAttributes(Scored, SubsetStep):
             chosen = frozenset([best] if slip == "one" else range(count))
             return chosen, Standard(merit, chosen.__eq__)
         found = list(filter(None, self._runs(merit, count)))
+        if wrapper:  # scikit-learn takes a first field even if guessing the majority does as well
+            found += filter(None, self._runs(lambda subset: merit(subset) if subset else -1, count))
         if not found:
             raise CannotApply(
                 f"no single field says anything of column {table.classes.name!r}: "

@@ -24,6 +24,7 @@ from grader_reference.supervised_binning import Cuts
 Readings = tuple[CutList, ...]
 
 _FIELDS_NAMED, _BINS_SHOWN = 3, 24
+_CUT_TITLE = re.compile(r"^(?:cut|threshold|split)[\W_]?(?:point)?s?[\W_]?\d*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +172,9 @@ def _readings(section: Section, item: Item, context: Context) -> Readings:
     if sheet and sheet.header and not sheet.frame.empty and not _is_list(sheet.header, fields):
         if in_columns := tuple(_in_columns(sheet, item, context)):
             return (CutList(in_columns),)
-        if not sheet.header[0] and pd.api.types.is_numeric_dtype(sheet.frame[0]):  # an index
-            text = "\n".join("\t".join(row[1:]) for row in sheet.grid[1:])
+        wanted = [n for n, title in enumerate(sheet.header) if _is_wanted(sheet, n, title)]
+        if len(wanted) < len(sheet.header):
+            text = sheet.frame[wanted].to_csv(sep="\t", index=False, header=False)
     texts = [text]
     if "." not in text and re.search(r"\d,\d", text):  # decimal commas, or a list without spaces
         texts.append(re.sub(r"(?<=\d),(?=\d)", ".", text))
@@ -183,6 +185,14 @@ def _readings(section: Section, item: Item, context: Context) -> Readings:
 def _is_list(header: Sequence[str], fields: Sequence[str]) -> bool:
     """Whether what was taken for a header is the first line of a list, such as `age: 30.5`."""
     return any(re.search(r"[:=]|(?<!\w)\d", title) for title in header if title not in fields)
+
+
+def _is_wanted(sheet: Sheet, column: int, title: str) -> bool:
+    """In a table with a column of cuts, other columns of numbers are an index or a score."""
+    if not pd.api.types.is_numeric_dtype(sheet.frame[column]):
+        return True
+    has_cuts = any(map(_CUT_TITLE.search, sheet.header or ()))
+    return bool(_CUT_TITLE.search(title) if has_cuts else title)
 
 
 def _in_columns(

@@ -39,8 +39,10 @@ class OpenTableStep(TableStep):
         return super().doubt(given, expected)
 
     def adopt(self, given: Sheet, expected: Table, matched: bool) -> Table | None:
-        own, nearest = super().adopt(given, expected, matched), self._settled(given, expected)[1]
-        return nearest if matched and own is None and nearest is not expected else own
+        nearest = self._settled(given, expected)[1]
+        if matched and not nearest.frame.astype(object).equals(expected.frame.astype(object)):
+            return nearest  # no convention gives this table, and the student's file is rounded
+        return super().adopt(given, expected, matched)
 
     def _settled(self, given: Sheet, expected: Table) -> tuple[Sheet, Table]:
         if given.frame.empty or len(given.frame) - len(expected.fields) not in (0, 1):

@@ -63,11 +63,11 @@ def _in_lines(item: Item, context: Context, file: Section, names: list[str]) -> 
     headed = sum(bool(_HEADING.match(line)) for line in lines) > 1
     starts = []
     for number, line in enumerate(lines):
-        label, *rest = re.split(r"[:=,\t]", line[:10_000], maxsplit=1)
+        label, *rest = re.split(r"[:=,\t]", line, maxsplit=1)
         if _HEADING.match(line):
             is_ours = _is_about(item, context, [line[:300], *names])
             starts.append((number, is_ours, rest if is_ours and mentions.of(label) else []))
-        elif not headed and mentions.of(label) and len(label.split()) <= _LONGEST_LABEL:
+        elif not headed and len(label.split()) <= _LONGEST_LABEL and mentions.of(label):
             starts.append((number, _is_about(item, context, [label, *names]), rest))
     body: list[str] = []
     ends = [*(number for number, _, _ in starts[1:]), len(lines)]

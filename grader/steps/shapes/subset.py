@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
@@ -12,8 +13,16 @@ from grader.readers.weka_selection import selected_attributes
 from grader.steps.base import Answer, Context, Item, Match
 from grader.steps.shapes.sections import Section, section_of, sections_for
 from grader.steps.shapes.selection import Listings, Selection, SelectionStep
-from grader.steps.vocabulary import named
+from grader.steps.vocabulary import named, words
 from grader_reference.subset_search import Merit, Subset
+
+_CONCLUSION = re.compile(r"(?im)^\W*(?:selected|final|kept|chosen|result)\b[\w ]{0,30}[:=](.*)")
+_PLAIN_WORDS = frozenset(
+    words(
+        "and merit score selected subset best first field fields feature features attribute "
+        "attributes name x index dtype object str array cfs"
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -28,17 +37,24 @@ class Standard:
 class SubsetStep(SelectionStep):
     """Fields may be given by name or number, as a mask, as Weka prints them or as a table."""
 
+    presentations: ClassVar = {"numbering": ("from 1", "from 0")}
+
     def read(self, item: Item, sheet: Sheet, context: Context) -> Listings:
         special = _special(section_of(sheet), context.reference(item.id))
         return special or super().read(item, sheet, context)
 
     def search(self, item: Item, context: Context) -> Sequence[Answer[Listings]]:
+        expected, sections = context.reference(item.id), list(sections_for(item, context))
         answers = [
             Answer(listings, section.where, section.doubt)
-            for section in sections_for(item, context)
-            if (listings := _special(section, context.reference(item.id)))
+            for section in sections
+            if (listings := _special(section, expected))
         ]
-        return answers or super().search(item, context)
+        if answers:
+            return answers
+        texts = (section.text.replace(self.id, "") for section in sections)
+        unclear = Note("subset_unclear") if any(_is_wordy(t, expected) for t in texts) else None
+        return [replace(a, doubt=a.doubt or unclear) for a in super().search(item, context)]
 
     def _subsets(self, given: Listings, expected: Selection) -> list[Subset]:
         """Names outrank the numbers beside them, which may be an index or a count."""
@@ -80,6 +96,14 @@ class SubsetStep(SelectionStep):
         return [Grid(("Fields", "Merit"), rows, item.title)]
 
 
+def _is_wordy(text: str, expected: Selection) -> bool:
+    """Whether the text is more than one list, so may name fields that were not chosen."""
+    names = {word for name in expected.among for word in words(name)}
+    found = [word for word in words(text[:10_000]) if not word.isdigit()]
+    repeated = len(re.findall(r"[\[{]", text)) > 1 or len(found) > 2 * len(set(found))
+    return repeated or bool(set(found) - names - _PLAIN_WORDS)
+
+
 def _special(section: Section, expected: Selection) -> Listings:
     """Forms that a plain list reader would take wrongly."""
     among, sheet = expected.among, section.sheet
@@ -88,6 +112,11 @@ def _special(section: Section, expected: Selection) -> Listings:
     if sheet and sheet.header and len(sheet.frame) > len(among):  # the table, cut down to them
         kept = named("; ".join(sheet.header), {name: [name] for name in among})
         if kept:
+            return (Listing((tuple(kept),)),)
+    for line in _CONCLUSION.findall(section.text[:100_000])[-1:]:
+        if (kept := named(line, {name: [name] for name in among})) and not _is_wordy(
+            line, expected
+        ):
             return (Listing((tuple(kept),)),)
     flags = re.findall(r"\b(true|false)\b", section.text[:100_000], re.IGNORECASE)
     if len(flags) == len(among):
