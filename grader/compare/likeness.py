@@ -23,7 +23,9 @@ def likeness(sheet: Sheet, table: Table, pool: Table | None = None) -> float:
     score = float(np.exp(-4 * nearest[: len(table.names)]).mean())
     if table.labels is not None:
         score *= 0.6 + 0.4 * _class_likeness(given, expected)
-    return score * _ratio(len(given.frame), rows) * _ratio(given.frame.shape[1], width)
+    # Every dataset's selection has the same width, so there only its length tells them apart.
+    length = _ratio(len(given.frame), rows) ** (6 if pool else 1)
+    return score * length * _ratio(given.frame.shape[1], width)
 
 
 def _class_likeness(given: Cells, expected: Cells) -> float:

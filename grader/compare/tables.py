@@ -22,11 +22,12 @@ class Leeway:
     decimals: int = 3
     tolerance: float = 0
     fractional_labels: bool = True  # whether two classes may be called, say, -0.48 and 2.08
+    truncated: bool = False  # whether digits were cut off throughout, not rounded
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A sheet beside a table. Everything after `same_shape` needs the shapes to be equal."""
+    """A sheet beside a table. Everything after `agrees` needs the shapes to be equal."""
 
     sheet: Sheet
     table: Table
@@ -47,6 +48,14 @@ class Comparison:
     @property
     def width(self) -> int:
         return self.table.fields.shape[1]
+
+    @cached_property
+    def has_field(self) -> NDArray[np.bool_]:
+        """For each expected field, whether any column has its mean. This gives a quick refusal
+        that needs no pairing of columns."""
+        means = self.given.profile[:, 2], self.expected.profile[: self.width, 2]
+        nearest = np.abs(means[1][:, None] - means[0]).min(axis=1)
+        return np.asarray(nearest <= self._slack(self.expected.profile)[: self.width])
 
     @cached_property
     def agrees(self) -> bool:
@@ -163,11 +172,7 @@ class Comparison:
 
     @property
     def _profiles_agree(self) -> bool:
-        # The means give a quick refusal that needs no pairing of columns.
-        means = self.given.profile[:, 2], self.expected.profile[: self.width, 2]
-        nearest = np.abs(means[1][:, None] - means[0]).min(axis=1)
-        slack = self._slack(self.expected.profile)[: self.width]
-        return bool((nearest <= slack).all()) and self._alike_share == 1
+        return bool(self.has_field.all()) and self._alike_share == 1
 
     @cached_property
     def _alike_share(self) -> float:
@@ -178,12 +183,12 @@ class Comparison:
     def _slack(self, profile: Array) -> Array:
         """For each column, the most that accepted rounding can move a value."""
         largest = np.minimum(np.abs(profile[:, :2]).max(axis=1), 1e12)
-        return np.asarray(
-            0.51 * 10.0**-self.leeway.decimals + self.leeway.tolerance + 6e-5 * largest
-        )
+        rounding = (1.06 if self.leeway.truncated else 0.56) * 10.0**-self.leeway.decimals
+        return np.asarray(rounding + self.leeway.tolerance + 6e-5 * largest)
 
     def _differing(self, given: Array, expected: Array) -> NDArray[np.bool_]:
-        return differing(given, expected, self.leeway.decimals, self.leeway.tolerance)
+        decimals, tolerance = self.leeway.decimals, self.leeway.tolerance
+        return differing(given, expected, decimals, tolerance, truncated=self.leeway.truncated)
 
     def _nearest_rows(self, given: Array, expected: Array) -> Indices:
         from scipy.spatial import KDTree

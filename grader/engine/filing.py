@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,6 +15,8 @@ from grader.steps.base import Item
 Likeness = Callable[[Item, Sheet], float]
 
 _SAME, _SURE, _POSSIBLE = 0.98, 0.85, 0.3  # likenesses
+_CLEARLY = 0.005  # more alike
+_SUGGESTED = 0.45  # a name that gives the dataset and half of the step
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Filing:
             if rows:
                 self._taken[column] = max(rows, key=lambda row: self._weights[row, column])
         self._settle_clear_cases()
+        self._undo_swapped_names()
 
     @property
     def _weights(self) -> np.ndarray:
@@ -77,7 +81,8 @@ class Filing:
         waiting = [c for c in range(column + 1, len(self._items)) if c not in self._taken]
         for row in sorted(alike, key=lambda row: -weight[row]):
             wanted_later = any(self._weights[row, c] > weight[row] + 1e-9 for c in waiting)
-            if alike[row] >= _POSSIBLE and not wanted_later:
+            suggested = self._named[row, column] >= _SUGGESTED and alike[row] > 0
+            if (alike[row] >= _POSSIBLE or suggested) and not wanted_later:
                 self._taken[column] = row
                 if alike[row] < _SURE:
                     self._guessed.add(column)
@@ -119,6 +124,15 @@ class Filing:
             rows, columns = linear_sum_assignment(np.where(clear, weights, 0), maximize=True)
         self._taken |= {int(c): int(r) for r, c in zip(rows, columns, strict=True) if clear[r, c]}
 
+    def _undo_swapped_names(self) -> None:
+        """Two sheets change places if one is plainly the other's item, and both then fit better."""
+        taken, alike = self._taken, self._alike
+        for one, other in permutations(sorted(taken.keys() - self._chosen), 2):
+            mine, theirs = alike[taken[one]], alike[taken[other]]
+            gain = min(theirs[one] - mine[one], mine[other] - theirs[other])
+            if theirs[one] >= _SAME and gain > _CLEARLY:
+                taken[one], taken[other] = taken[other], taken[one]
+
     def _free(self, column: int) -> list[int]:
         return [
             row
@@ -137,7 +151,8 @@ class Filing:
                 continue
             sizes = len(self._sheets[other].frame), len(self._sheets[row].frame)
             if named[other] == EXACT:
-                rival = alike[other] >= _POSSIBLE or 20 * sizes[0] >= sizes[1]
+                elsewhere = alike[other] == 0 and self._alike[other, waiting].any()
+                rival = alike[other] >= _POSSIBLE or (20 * sizes[0] >= sizes[1] and not elsewhere)
             elif any(self._alike[other, c] >= _POSSIBLE for c in waiting):
                 rival = False
             else:

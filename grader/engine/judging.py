@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from typing import Any
 
+from grader.compare.columns import COLUMN_FLAWS
 from grader.engine.lineage import Lineage
 from grader.engine.replay import Basis, Failed, Replays, usable
 from grader.model.findings import Note, Verdict
@@ -19,6 +20,7 @@ from grader.steps.base import (
     Step,
     Way,
 )
+from grader.steps.ties import NEEDS_ROUNDED_DATA
 
 Inputs = tuple[Basis, ...]
 
@@ -77,17 +79,24 @@ class Judge:
 
     def _decide(self, given: Any, likely: Sequence[Inputs]) -> Judgement:
         clean_first = sorted(likely, key=lambda inputs: any(b.own_errors for b in inputs))
-        flawed = None
+        flawed = long_shot = None
         for fit in self._accepted_fits(self.step, given, clean_first):
-            if fit.match.flaw is None:
+            if NEEDS_ROUNDED_DATA in _codes(fit.match.notes) and not self._other_version_fits():
+                long_shot = long_shot or fit
+            elif fit.match.flaw is None:
                 return self._credit(fit)
-            flawed = flawed or fit
+            else:
+                flawed = flawed or fit
+        if long_shot:
+            return self._diagnose(given, likely) or Judgement(Verdict.REVIEW, long_shot.match.notes)
         if self.step.accept and (fit_anyway := self._unaccepted_fit(given, clean_first)):
             used = _conventions(fit_anyway)
             refused = {
                 n: c for n, c in used.items() if c not in map(str, self.step.accept.get(n, [c]))
             }
             return self._fault(fit_anyway, [CONVENTION_NOT_ACCEPTED], used=refused)
+        if flawed and flawed.match.flaw in COLUMN_FLAWS:  # a known mistake may say more
+            return self._diagnose(given, likely, flawed) or Judgement(Verdict.WRONG)
         if flawed and flawed.match.flaw:
             return self._fault(flawed, [flawed.match.flaw])
         for inputs, way in product(likely, self.step.ways()):
@@ -111,6 +120,16 @@ class Judge:
         fits = self._accepted_fits(self.step.model_copy(update={"accept": {}}), given, inputs)
         return next((fit for fit in fits if fit.match.flaw is None), None)
 
+    def _other_version_fits(self) -> bool:
+        """Some rounding of the data fits many a figure by chance, so it is not believed beside a
+        figure for the other version that is wrong."""
+        if not self.sibling or not (answer := self.sibling[1]) or answer.value is None:
+            return True
+        other = self.sibling[0]
+        ways = [*self.step.ways(), *self.step.costly_ways()]
+        fits = self._fits(other, self.step, answer.value, self.lineage.inputs(other), ways)
+        return _first(fits) is not None
+
     def _credit(self, fit: Fit) -> Judgement:
         verdict, notes = Verdict.CORRECT, fit.match.notes
         if fit.basis.own_errors:
@@ -120,7 +139,9 @@ class Judge:
 
     # Mistakes
 
-    def _diagnose(self, given: Any, likely: Sequence[Inputs]) -> Judgement | None:
+    def _diagnose(
+        self, given: Any, likely: Sequence[Inputs], flawed: Fit | None = None
+    ) -> Judgement | None:
         slips = list(self.step.slips())
         if self.sibling:
             return self._diagnose_together(given, likely, slips)
@@ -129,9 +150,13 @@ class Judge:
                 if not slip.rare and (fit := self._slip(given, likely, slip.way)):
                     return self._fault(fit, [slip.code])
             return None
+        partly: list[tuple[Fit, list[str]]] = [(flawed, [])] if flawed else []
         for slip in slips:
-            if fit := self._slip(given, likely, slip.way):
-                return self._charged_once(fit, [slip.code])
+            for fit in self._fits(self.item, self.step, given, likely, self._ways_of(slip.way)):
+                if fit.match.flaw is None:
+                    return self._charged_once(fit, [slip.code])
+                if fit.match.flaw in COLUMN_FLAWS:
+                    partly.append((fit, [slip.code]))
         earlier = self.lineage.inputs_with_unseen_slips(self.item)
         if fit := _first(self._fits(self.item, self.step, given, earlier, self.step.ways())):
             (unseen,) = fit.basis.slips
@@ -140,6 +165,8 @@ class Judge:
             compatible = one.code != other.code and not one.way.keys() & other.way.keys()
             if compatible and (fit := self._slip(given, likely, one.way | other.way)):
                 return self._charged_once(fit, [one.code, other.code])
+        for fit, codes in partly[:1]:
+            return self._charged_once(fit, list(dict.fromkeys([*codes, str(fit.match.flaw)])))
         return None
 
     def _diagnose_together(
@@ -170,10 +197,12 @@ class Judge:
     def _slip(
         self, given: Any, inputs: Sequence[Inputs], way: Way, item: Item | None = None
     ) -> Fit | None:
-        ways = (
-            [{**honest, **way} for honest in self.step.ways_to_slip()] if way else self.step.ways()
-        )
-        return _first(self._fits(item or self.item, self.step, given, inputs, ways))
+        return _first(self._fits(item or self.item, self.step, given, inputs, self._ways_of(way)))
+
+    def _ways_of(self, slip: Way) -> Iterable[Way]:
+        if not slip:
+            return self.step.ways()
+        return [{**honest, **slip} for honest in self.step.ways_to_slip()]
 
     def _fault(self, fit: Fit, codes: Sequence[str], **facts: Any) -> Judgement:
         facts |= {"single": self.step.single, "way": dict(fit.way)}

@@ -16,7 +16,6 @@ class Entry:
     honest: list[Basis]  # with no mistakes, but with the student's free choices
     theirs: list[Basis] = field(default_factory=list)  # from their own work, likeliest first
     item: Item | None = None
-    seen: bool = False  # whether the hand-in showed it
     unread: tuple[str, ...] = ()  # items, up to this one, whose answers could not be read
 
     @property
@@ -27,7 +26,7 @@ class Entry:
 class Lineage:
     def __init__(self, replays: Replays, sources: Mapping[str, Basis]) -> None:
         self._replays = replays
-        self._entries = {name: Entry([basis], seen=True) for name, basis in sources.items()}
+        self._entries = {name: Entry([basis]) for name, basis in sources.items()}
         self._charged: dict[tuple[Dataset | None, str], str] = {}
 
     def bases(self, item_id: str) -> list[Basis]:
@@ -41,7 +40,7 @@ class Lineage:
         """`shown` is what the hand-in gave for the item, if anything."""
         parents = [self._entries[name] for name in item.inputs]
         doubtful = {name: None for parent in parents for name in parent.unread}
-        entry = Entry([], list(shown), item, bool(shown))
+        entry = Entry([], list(shown), item)
         entry.unread = () if shown else (*doubtful, *([item.id] if unread else []))
         if item.step.free and item.step.marks:
             entry.honest = [replace(basis, own_errors=frozenset()) for basis in shown]
@@ -95,10 +94,8 @@ class Lineage:
             for slip in item.step.slips()
             for way in item.step.ways_to_slip()
         ]
-        if not entry.seen:
-            earlier = product(self.inputs_with_unseen_slips(item), item.step.ways())
-            found += [self._replays.step(item, way, inputs) for inputs, way in earlier]
-        return found
+        earlier = product(self.inputs_with_unseen_slips(item), item.step.ways())
+        return found + [self._replays.step(item, way, inputs) for inputs, way in earlier]
 
 
 def _distinct(bases: Iterable[Basis]) -> list[Basis]:

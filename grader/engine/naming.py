@@ -34,7 +34,7 @@ class Names:
 
     def scores(self, path: str, tab: str, items: Sequence[Item]) -> list[float]:
         *folders, name = PurePosixPath(path).parts
-        stem = re.sub(r"(\.[A-Za-z]\w{0,4}){1,2}$", "", name)
+        stem = re.sub(r"(?i)(\.(csv|tsv|txt|data?|arff))?\.[a-z]\w{0,4}$", "", name)
         # The nearest text that says anything decides: tab, then file, then each folder above.
         texts = [text for text in (tab, stem, *reversed(folders)) if text]
         dataset = first_named(texts, self._datasets, run_together=True)

@@ -22,6 +22,7 @@ SEARCHES = {
 }
 RULES = (*QUICK_RULES, *SEARCHES, "second neighbour", "refit")
 OTHER_KS = (2, 3, 4, 7, 9, 10, 11)
+NEEDS_ROUNDED_DATA = "needs_rounded_data"
 
 _MOST_CLASSES = 200
 _FIRST_SAMPLE = 40
@@ -44,10 +45,15 @@ class Experiment:
     def bounds(self) -> Span:
         return self.nearest.bounds()
 
-    def gives(self, rule: str, wanted: Span) -> bool:
+    def reach(self, rule: str) -> Span:
+        """The figures that a rule could give, however the ties fall."""
         low, high = self.bounds
         if rule == "second neighbour":  # among duplicates, the second may be the row itself
             high += 0.5 * (low < high)
+        return low, high
+
+    def gives(self, rule: str, wanted: Span) -> bool:
+        low, high = self.reach(rule)
         if not overlaps(wanted, (low, high)):
             return False
         if rule == "refit" and low < high and not self._refit_may_give(wanted):

@@ -85,6 +85,12 @@ SAVES = {
     "single precision": lambda t: t.astype("float32").to_csv(index=False),
     "aligned": lambda t: t.to_string(),
     "shuffled": lambda t: t.sample(frac=1, random_state=1).round(4).to_csv(),
+    "cut off": lambda t: (np.trunc(t * 1e4 + 1e-7 * np.sign(t)) / 1e4).to_csv(index=False),
+    "rounded twice": lambda t: t.round(4).round(3).to_csv(index=False),
+    "named rows": lambda t: t.rename(index="Row{}".format).to_csv(index_label="row ID"),
+    "class joined on": lambda t: t.to_csv(
+        index=False, header=[*map(str, range(t.shape[1] - 1)), "0"]
+    ),
     "columns reversed": lambda t: t.iloc[:, ::-1].to_csv(index=False, header=False),
     "everything": lambda t: (
         relabelled(t).sample(frac=1, random_state=2).iloc[:, ::-1].round(3).to_csv()
@@ -170,6 +176,67 @@ def test_rows_or_cells_out_of_place_are_not_just_another_order():
         assert outcomes(saved(tables) | saved({"twoclass": spoilt}))["twoclass"][0] is WRONG
 
 
+def test_a_class_joined_to_rows_in_another_order_is_wrong():
+    tables = worked()
+    shuffled = tables["normalised"].sample(frac=1, random_state=0)
+    joined = shuffled.assign(target=tables["twoclass"].target.to_numpy())
+    tables |= {"normalised": shuffled, "twoclass_normalised": joined}
+    tables["reduced_normalised"] = joined[["b", "e", "target"]]
+    assert charged(saved(tables)) == {"twoclass_normalised": (WRONG,)}
+
+
+def test_a_row_that_became_the_header_of_every_file_is_charged_once():
+    first = worked()["prepared"].iloc[0].astype(str)
+    first["c"] = first["a"] + ".1"  # as pandas renames a repeated name
+    tables = worked(prepare=lambda t: t.iloc[1:])
+    files = saved(tables, lambda t: t.rename(columns=first).to_csv(index=False))
+    assert charged(files) == {"prepared": (WRONG, "first_row_lost")}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "steps", "spoil"),
+    [
+        ("columns_kept", TABLES[:4], lambda t: pd.concat([generated(0).id, t], axis=1)),
+        ("columns_kept", TABLES[2:4], lambda t: t.assign(old=generated(0).target)),
+        ("class_left_out", TABLES[1:2], lambda t: t.drop(columns="target")),
+        ("not_normalised", TABLES[5:], lambda t: worked()["reduced"]),
+    ],
+)
+def test_columns_too_many_or_too_few_are_named_and_charged_once(mistake, steps, spoil):
+    tables = worked()
+    files = saved(tables) | saved({step: spoil(tables[step]) for step in steps[:1]})
+    files |= {f"towns_{step}.csv": spoil(tables[step]).to_csv(index=False) for step in steps}
+    assert charged(files) == {steps[0]: (WRONG, mistake)}
+
+
+def test_nothing_follows_through_from_zeros_or_from_another_dataset():
+    zeros = {f"towns_{step}.csv": (0 * t).to_csv(index=False) for step, t in worked().items()}
+    other = worked(prepare=lambda t: t[["a", "b", "e", "target"]].iloc[:70] * [3, 5, 7, 1])
+    for files in (zeros, saved(other)):
+        found = outcomes(files)
+        assert {found[step][0] for step in TABLES} <= {WRONG, REVIEW}
+
+
+@pytest.mark.parametrize("save", [lambda t: t.T.to_csv(), repr])
+def test_a_table_on_its_side_or_cut_short_goes_to_review(save):
+    tables = worked()
+    files = saved(tables) | saved({"normalised": tables["normalised"]}, save)
+    assert outcomes(files) == {"normalised": (REVIEW,)}
+
+
+@pytest.mark.parametrize("pair", [("normalised", "twoclass"), ("reduced", "reduced_normalised")])
+def test_two_files_with_each_others_names_are_taken_by_content(pair):
+    files = saved(worked())
+    one, other = (f"towns_{step}.csv" for step in pair)
+    assert outcomes(files | {one: files[other], other: files[one]}) == {}
+
+
+def test_a_name_that_suits_another_table_makes_no_rival():
+    files = saved(worked(**SLIPS["row_wise"][1]))
+    files["towns_2f_normalised.csv"] = files.pop("towns_reduced_normalised.csv")
+    assert charged(files) == {"normalised": (WRONG, "row_wise")}
+
+
 def test_coarse_rounding_is_not_credited():
     files = saved(worked()) | saved({"normalised": worked()["normalised"].round(1)})
     assert charged(files) == {"normalised": (WRONG, "rounded_too_coarsely")}
@@ -244,6 +311,60 @@ def test_a_narrowed_convention_is_named_and_can_earn_part_marks():
         table = ((fields - fields.mean()) / fields.std(ddof=ddof)).assign(y=generated(0).target)
         finding = mark(evaluator, {"z.csv": table.to_csv(index=False)})["towns.z"]
         assert (finding.verdict, finding.marks) == (verdict, marks)
+
+
+@pytest.mark.parametrize("spoil", [lambda t: t, lambda t: t.dropna(axis=1)])
+def test_a_constant_field_divided_by_zero_is_named(spoil):
+    data = generated(0).assign(b=2.0)
+    step = '{ id = "n", kind = "normalise", from = "prepared" }'
+    evaluator = evaluator_for(ONE_STEP.format(step=step), towns=data)
+    x = data[["a", "b", "c"]]
+    for scaled, others in (
+        ((x - x.min()) / (x.max() - x.min()), ()),
+        ((x - x.mean()) / x.std(), ("wrong_method",)),
+    ):
+        text = spoil(scaled).assign(y=data.target).to_csv(index=False)
+        finding = mark(evaluator, {"n.csv": text})["towns.n"]
+        assert finding.mistakes == (*others, "constant_fields_changed")
+
+
+def test_accuracies_padded_with_zeros_are_credited_only_if_all_are():
+    tables = worked()
+    figures = [accuracy(tables[step]) for step in TABLES[2:]]
+    assert len(set(map(round, figures))) == 4
+
+    def files(*texts):
+        row = "dataset,original,normalised\ntowns,{},{}\n".format
+        return saved(tables) | {
+            "accuracy.csv": row(*texts[:2]),
+            "reduced_accuracy.csv": row(*texts[2:]),
+        }
+
+    padded = [f"{round(figure)}.0" for figure in figures]
+    assert outcomes(files(*padded)) == {}
+    assert set(outcomes(files(*padded[:3], f"{figures[3]:.3f}")).values()) == {(REVIEW,)}
+
+
+def test_a_figure_that_needs_rounded_data_goes_to_review_beside_a_wrong_one():
+    fine = generated(0).assign(**{name: generated(0)[name] / 1000 for name in "abc"})
+    versions = '{ original = "twoclass", normalised = "twoclass" }'
+    step = f'{{ id = "accuracy", kind = "accuracy", versions = {versions} }}'
+    evaluator = evaluator_for(ONE_STEP.format(step=step), towns=fine)
+    table = fine[["a", "b", "c"]].assign(y=(fine.target > 0.4).astype(int))
+    exact, rounded = accuracy(table), accuracy(table.round(3))
+    assert abs(exact - rounded) > 0.5
+    for other, verdict in ((exact, CORRECT), (55.55, REVIEW)):
+        text = f"dataset,original,normalised\ntowns,{other:.2f},{rounded:.2f}\n"
+        found = mark(evaluator, {"accuracy.csv": text})
+        assert found["towns.accuracy_normalised"].verdict is verdict
+
+
+def test_z_scores_summed_in_single_precision_are_right():
+    x = np.random.default_rng(0).exponential(0.05, (2000, 20)).round(2)
+    single = x.astype("float32")
+    scores = [(v - v.mean(axis=0)) / v.std(axis=0) for v in (single, x)]
+    assert not differing(scores[0].astype(float), scores[1], 3, 0).any()
+    assert differing((x - x.mean(axis=0)) / x.std(axis=0, ddof=1), scores[1], 3, 0).any()
 
 
 def test_the_edge_of_a_tolerance_passes():

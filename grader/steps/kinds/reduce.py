@@ -17,5 +17,13 @@ class Reduce(TableStep):
     def compute(self, table: Table, fields: Sequence[int], *, shift: int = 0) -> Table:
         return table.keep_fields(table.position(field + shift) for field in fields)
 
+    def adopt(self, given: Sheet, expected: Table, matched: bool) -> Table | None:
+        """Keeps the student's order of fields, by which a tree search settles ties."""
+        own, found = super().adopt(given, expected, matched), self.compare(given, expected)
+        if not (matched and found.same_shape):
+            return own
+        order = found.columns[: found.width].argsort().tolist()
+        return own if order == sorted(order) else (own or expected).keep_fields(order)
+
     def likeness(self, sheet: Sheet, expected: Table, inputs: Sequence[Any]) -> float:
         return likeness(sheet, expected, pool=inputs[0])

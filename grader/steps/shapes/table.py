@@ -1,5 +1,6 @@
 """Steps whose answer is a table in a file of its own."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from grader.compare.cells import table_cells
+from grader.compare.columns import COLUMN_FLAWS, column_flaw
 from grader.compare.likeness import likeness
 from grader.compare.tables import Comparison, Leeway, profile_distances
 from grader.model.errors import Unreadable
@@ -20,12 +22,15 @@ from grader.steps.base import Context, Item, Match, Step
 
 _CELLS_SHOWN = 3
 _ROWS_SHOWN, _COLUMNS_SHOWN = 5, 8
+_CUT_SHORT = re.compile(
+    r"(?m)^\.{2,}\s+\.{3}|\s\.{3}\s.*\n\n\[\d+ rows x |^#.* more (rows|variables)"
+)
 
 
 class TableStep(Step[Table, Sheet]):
     filed = True
     telling = True
-    flaws = ("rounded_too_coarsely",)
+    flaws = ("rounded_too_coarsely", *COLUMN_FLAWS)
     presentations: ClassVar = {
         "row_order": ("as given", "another"),
         "column_order": ("as given", "another"),
@@ -49,10 +54,15 @@ class TableStep(Step[Table, Sheet]):
         return likeness(sheet, expected)
 
     def read(self, item: Item, sheet: Sheet, context: Context) -> Sheet:
+        if _CUT_SHORT.search(sheet.text):
+            raise Unreadable("it is a printout that leaves out part of the table")
         if sheet.frame.empty:
             raise Unreadable("it has no rows of data")
-        if sheet.frame.shape[1] == 1 < context.reference(item.id).frame.shape[1]:
+        rows, width = table_cells(context.reference(item.id)).frame.shape
+        if sheet.frame.shape[1] == 1 < width:
             raise Unreadable("it does not split into columns")
+        if rows > 2 * width + 4 and np.allclose(sheet.frame.shape, (width, rows), rtol=0, atol=2):
+            raise Unreadable("its rows are saved as columns")
         return sheet
 
     def compare(self, given: Sheet, expected: Table) -> Comparison:
@@ -61,6 +71,9 @@ class TableStep(Step[Table, Sheet]):
 
     def match(self, given: Sheet, expected: Table) -> Match | None:
         found = self.compare(given, expected)
+        if not found.agrees and found.same_shape and self.decimals <= found.given.decimals < 6:
+            cut = replace(found, leeway=replace(found.leeway, truncated=True))
+            found = cut if cut.agrees else found
         if found.agrees:
             used = {
                 "row_order": "as given" if found.rows is None else "another",
@@ -74,7 +87,8 @@ class TableStep(Step[Table, Sheet]):
             coarse = replace(found, leeway=replace(found.leeway, decimals=decimals))
             if coarse.agrees:
                 return Match(flaw="rounded_too_coarsely")
-        return None
+        flaw = column_flaw(found)
+        return Match(flaw=flaw) if flaw else None
 
     def gap(self, given: Sheet, expected: Table) -> float:
         found = self.compare(given, expected)
@@ -117,11 +131,17 @@ class TableStep(Step[Table, Sheet]):
 
     def adopt(self, given: Sheet, expected: Table, matched: bool) -> Table | None:
         found = self.compare(given, expected)
+        if not matched and found.given.constant.sum() >= max(found.given.frame.shape[1] - 1, 2):
+            return expected  # any step is right on a table of zeros, so none may follow from it
         if not found.same_shape:
-            return _as_it_stands(found)
-        if matched and np.array_equal(found.values, found.expected.matrix):
+            return _as_it_stands(found) if matched or _is_this_data(found) else None
+        names = list(found.expected.frame.columns)
+        if found.given.has_data_as_header and found.given.header:
+            # The row that was lost to the header will stand at the top of later files too.
+            names = [found.given.header[column] for column in found.columns]
+        elif matched and np.array_equal(found.values, found.expected.matrix):
             return None
-        frame = _typed(found.given.frame.iloc[:, found.columns], found.expected.frame.columns)
+        frame = _typed(found.given.frame.iloc[:, found.columns], names)
         if expected.labels is None:
             return Table(frame)
         # Later steps look for the expected labels, so give back those wherever they are meant.
@@ -145,6 +165,15 @@ class TableStep(Step[Table, Sheet]):
         return [Grid(tuple(map(str, head.columns)), cells, caption)]
 
 
+def _is_this_data(found: Comparison) -> bool:
+    """Steps that are right for some other dataset earn nothing on this one."""
+    sizes = zip(found.given.frame.shape, found.expected.frame.shape, strict=True)
+    if any(min(pair) >= 0.85 * max(pair) for pair in sizes):
+        return True
+    unlike = profile_distances(found.expected.profile, found.given.profile).min(axis=1)
+    return bool(np.median(unlike) < 0.02)
+
+
 def _as_it_stands(found: Comparison) -> Table | None:
     """A table of another shape. Its class is the column most like the expected class."""
     frame, ours = found.given.frame, found.expected.frame
@@ -160,7 +189,7 @@ def _as_it_stands(found: Comparison) -> Table | None:
     frame = _typed(frame.iloc[:, order], ours.columns if same_width else [names[n] for n in order])
     if found.table.labels is None:
         return Table(frame)
-    return Table(frame.iloc[:, :-1], frame.iloc[:, -1].rename(found.table.labels.name))
+    return Table(frame.iloc[:, :-1], pd.Series(frame.iloc[:, -1], name=found.table.labels.name))
 
 
 def _typed(frame: pd.DataFrame, names: Any) -> pd.DataFrame:
