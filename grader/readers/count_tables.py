@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 _CELL = re.compile(r"[^\s,;|\[\]()\"':=]+")
-_COUNT = re.compile(r"(\d{1,12})(?:\.0*)?")
+_NUMBER = re.compile(r"\d{1,12}(?:\.\d*)?(?:[eE]\+?0?\d)?")  # NumPy saves 74 as 7.4e+01
 _OUTCOME = re.compile(
     r"\b([tf])(?:rue|alse)?[ _]?([pn])(?:os|eg)?(?:itive|ative)?s?\b", re.IGNORECASE
 )
@@ -29,8 +29,8 @@ def squares_in(lines: Sequence[str], size: int) -> Iterator[Square]:
     """Every block of counts of this size. Labels that are numbers, and totals, give several."""
     lines = [line[:2000] for line in lines if re.search(r"\w", line)][-_MOST_LINES:]
     cells = [_CELL.findall(line) for line in lines]
-    counts = [[int(n[1]) for cell in row if (n := _COUNT.fullmatch(cell))] for row in cells]
-    words = [" ".join(cell for cell in row if not _COUNT.fullmatch(cell)) for row in cells]
+    counts = [[int(float(cell)) for cell in row if _is_count(cell)] for row in cells]
+    words = [" ".join(cell for cell in row if not _is_count(cell)) for row in cells]
     outcomes = [(t + p).upper() for line in lines for t, p in _OUTCOME.findall(line)]
     numbers = [count for row in counts for count in row]
     if size == 2 and sorted(outcomes) == ["FN", "FP", "TN", "TP"] and len(numbers) >= 4:
@@ -47,3 +47,7 @@ def squares_in(lines: Sequence[str], size: int) -> Iterator[Square]:
     last = [row[-1] for row in counts if row]
     if len(last) == size * size:
         yield Square(tuple(tuple(last[start::size]) for start in range(size)), ())
+
+
+def _is_count(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) and float(cell).is_integer()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
@@ -48,6 +49,8 @@ def read_entries(sheet: Sheet) -> list[Entry]:
     entries = list(_weka(lines)) or list(_table(sheet)) or _listing(lines)
     if not entries:
         raise Unreadable("no itemsets or rules were recognised in it")
+    if sum("=>" in line for line in lines) > sum(entry.right is not None for entry in entries):
+        raise Unreadable("some of its rules are laid out in a way that was not recognised")
     return entries
 
 
@@ -75,13 +78,19 @@ def _table(sheet: Sheet) -> Iterator[Entry]:
             roles = heads
             continue
         unheaded = len(row) == len(roles) + 1  # R gives its row names no heading
-        cells = dict(zip(roles, map(str, row[unheaded:]), strict=False))
-        measures = {m: n for m in _MEASURES if (n := printed(cells.get(m, "")))}
-        if "left" in cells and "right" in cells:
-            yield Entry(cells["left"], cells["right"], measures)
-        elif cells.get("whole"):
-            left, *right = _ARROW.split(cells["whole"], maxsplit=1)
-            yield Entry(left, right[0] if right else None, measures)
+        pairs = list(zip(roles, map(str, row[unheaded:]), strict=False))
+        starts = [n for n, role in enumerate(roles) if role == "whole"]  # lists side by side
+        for start, end in pairwise([0, *starts[1:], len(pairs)]):
+            if entry := _entry(dict(pairs[start:end])):
+                yield entry
+
+
+def _entry(cells: dict[str, str]) -> Entry | None:
+    measures = {m: n for m in _MEASURES if (n := printed(cells.get(m, "")))}
+    if "left" in cells and "right" in cells:
+        return Entry(cells["left"], cells["right"], measures)
+    left, *right = _ARROW.split(cells.get("whole", ""), maxsplit=1)
+    return Entry(left, right[0] if right else None, measures) if left else None
 
 
 def _listing(lines: Sequence[str]) -> list[Entry]:

@@ -24,6 +24,12 @@ _made: WeakKeyDictionary[Table, LRUCache[Hashable, Any]] = WeakKeyDictionary()
 
 MOST_LEVELS = 100
 TRAINED_ON_TEST = Mistake("trained_on_test", all_rows=True)
+SCALINGS: dict[str, tuple[Method, int]] = {
+    "z-score": ("z-score", 0),
+    "sample z-score": ("z-score", 1),
+    "min-max": ("min-max", 0),
+}
+STANDARDISED = tuple(Mistake("fields_standardised", scaling=name) for name in list(SCALINGS)[:2])
 
 
 class OnFields(BaseModel):
@@ -122,6 +128,17 @@ def rescaled(points: Floats, method: Method, rows: Any = slice(None)) -> Floats:
     """The points, scaled by the statistics of some of them."""
     shift, scale = shift_and_scale(points[rows], method)
     return np.asarray((points - shift) / scale)
+
+
+def in_units(columns: Sequence[Column], scaling: str, rows: slice = slice(None)) -> list[Column]:
+    """The numeric fields under one of `SCALINGS`, fitted on `rows`. With "" they are unchanged."""
+
+    def scaled(values: Floats) -> Floats:
+        method, ddof = SCALINGS[scaling]
+        shift, scale = shift_and_scale(values[rows], method, ddof=ddof)
+        return (values - shift) / scale
+
+    return [c if c.levels or not scaling else Column(c.name, scaled(c.values)) for c in columns]
 
 
 def decode(labels: Any, names: Sequence[str], right: NDArray[np.bool_]) -> Codes | None:

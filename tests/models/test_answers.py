@@ -130,6 +130,7 @@ def test_predictions_in_any_layout(models):
     [
         ("[[74  1]\n [13 12]]", "correct"),
         ("12 1\n13 74", "correct"),
+        ("7.400e+01 1.000e+00\n1.300e+01 1.200e+01", "correct"),
         ("  a  b   <-- classified as\n 12 13 |  a = yes\n  1 74 |  b = no", "correct"),
         (",0,1,All\n0,74,1,75\n1,13,12,25\nAll,87,13,100", "correct"),
         ("Var1,Var2,Freq\nno,no,74\nyes,no,13\nno,yes,1\nyes,yes,12", "correct"),

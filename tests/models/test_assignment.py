@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from models.with_scikit_learn import solve
 
+from grader.cli import main
 from grader.engine.answer_files import answer_files
 from grader.model.findings import Verdict
 from support.assignments import all_mistakes, bundled, mark, plant_everything
@@ -19,6 +21,16 @@ def uncredited(files):
 
 def test_the_model_answer_loses_no_automatic_mark():
     assert uncredited(answer_files(bundled("models"))) == []
+
+
+def test_the_model_report_can_be_read_back(tmp_path):
+    folder = str(bundled("models").assignment.folder)
+    assert CliRunner().invoke(main, ["answer", folder, "-o", str(tmp_path)]).exit_code == 0
+    found = mark(bundled("models"), {"report.pdf": (tmp_path / "report.pdf").read_bytes()})
+    listed = ["wine.tree", "baskets.itemsets", "baskets.rules", "loans.logistic", "loans.confusion"]
+    assert [found[item].verdict for item in listed] == [Verdict.CORRECT] * len(listed)
+    assert found["loans.roc"].verdict is Verdict.REVIEW  # a picture, and so not missing
+    assert Verdict.WRONG not in {finding.verdict for finding in found.values()}
 
 
 def test_r_with_default_settings_loses_no_automatic_mark():

@@ -110,6 +110,7 @@ def test_one_weka_run_answers_both(shop):
             "tea, whole milk -> bread and cake\ntea, bread and cake -> whole milk",
             "wrong measure_left_out",
         ),
+        (SIDES.replace("0,3", "#REF!", 1), "review measure_left_out"),
         (WRITTEN.replace("tea", "3"), "review unknown_items"),
         (MLXTEND.to_string(max_cols=4), "review unreadable"),
     ],

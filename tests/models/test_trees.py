@@ -107,6 +107,18 @@ def test_rpart():
     assert plant_everything(held_out) == {("decision_tree", "trained_on_test")}
 
 
+def test_a_tree_of_standardised_fields_is_the_same_tree():
+    x = table("loans")[["income", "debt"]]
+    tree = DecisionTreeClassifier(random_state=0).fit(
+        (x - x.mean()) / x.std(), table("loans").arrears
+    )
+    loans = assignment(table("loans"), TREE + ', fields = ["income", "debt"]')
+    assert (
+        outcome(loans, "d.tree", export_text(tree, feature_names=list(x), max_depth=40))
+        == "correct"
+    )
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_whatever_scikit_learn_grows_is_credited(seed):
     random = np.random.default_rng(seed)

@@ -12,8 +12,17 @@ from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.model.table import Table
 from grader.readers.printed_trees import PrintedTree, read_tree
-from grader.steps.base import Answer, Context, Item, Match, Mistake, Step
-from grader.steps.modelling import TRAINED_ON_TEST, Classes, Trained, classes_of, columns_of, once
+from grader.steps.base import Answer, Context, Item, Match, Mistake, Step, Way
+from grader.steps.modelling import (
+    SCALINGS,
+    TRAINED_ON_TEST,
+    Classes,
+    Trained,
+    classes_of,
+    columns_of,
+    in_units,
+    once,
+)
 from grader.steps.shapes.elsewhere import found_elsewhere
 from grader.steps.shapes.tree_check import PRUNERS, Check, Checker, Training
 from grader_reference.columns import Codes, Column
@@ -116,22 +125,34 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
     def slips(self) -> Iterable[Mistake]:
         return self.given_split(self.mistakes)
 
+    def costly_ways(self) -> Iterable[Way]:
+        """Scaling a field moves its thresholds, and changes nothing else about a tree."""
+        return [{**way, "scaling": scaling} for scaling in SCALINGS for way in self.ways()]
+
     def compute(
-        self, table: Table, *, criterion: Criterion = "entropy", all_rows: bool = False
+        self,
+        table: Table,
+        *,
+        criterion: Criterion = "entropy",
+        scaling: str = "",
+        all_rows: bool = False,
     ) -> Tree:
         rows = self.training(table, all_rows)
-        training = once(table, repr(self) + str(rows), lambda: self._training_on(table, rows))
+        key = repr(self), scaling, rows.stop
+        training = once(table, key, lambda: self._training_on(table, rows, scaling))
         tree = Tree(training, Learner(criterion, min_leaf=self.min_leaf))
         if self.train_rows and not all_rows:
             tree = replace(tree, on_all_rows=self.compute(table, all_rows=True))
-        if criterion == self.accepted("criterion")[0] and not all_rows:
+        if criterion == self.accepted("criterion")[0] and not (all_rows or scaling):
             _ = tree.text  # so that a tree too large to hand in is refused with the assignment
         return tree
 
-    def _training_on(self, table: Table, rows: slice) -> Training:
+    def _training_on(self, table: Table, rows: slice, scaling: str) -> Training:
         classes = classes_of(table, rows)
         columns = [column.take(rows) for column in columns_of(self.chosen_fields(table))]
-        return Training(columns, Classes(classes.names, classes.codes[rows]), self.max_depth)
+        return Training(
+            in_units(columns, scaling), Classes(classes.names, classes.codes[rows]), self.max_depth
+        )
 
     def read(self, item: Item, sheet: Sheet, context: Context) -> PrintedTree:
         return read_tree(sheet.text)

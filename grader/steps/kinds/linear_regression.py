@@ -8,7 +8,14 @@ from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import with_gaps
-from grader.steps.modelling import TRAINED_ON_TEST, Trained, columns_of, numbered
+from grader.steps.modelling import (
+    STANDARDISED,
+    TRAINED_ON_TEST,
+    Trained,
+    columns_of,
+    in_units,
+    numbered,
+)
 from grader.steps.shapes.coefficients import CoefficientsStep, Fitted, require_independent
 from grader.steps.shapes.figures import Figure, Figures
 from grader_reference.regression import linear, r_squared
@@ -29,6 +36,7 @@ class LinearRegression(Trained, CoefficientsStep):
         Mistake("adjusted_r_squared", statistic="adjusted"),
         Mistake("r_for_r_squared", statistic="root"),
         TRAINED_ON_TEST,
+        *STANDARDISED,
     )
     usual_names = ("linear regression", "linear model", "regression", "lm", "ols", "coefficients")
 
@@ -36,7 +44,13 @@ class LinearRegression(Trained, CoefficientsStep):
         return self.given_split(self.mistakes)
 
     def compute(
-        self, table: Table, *, number: bool = False, statistic: str = "", all_rows: bool = False
+        self,
+        table: Table,
+        *,
+        number: bool = False,
+        statistic: str = "",
+        scaling: str = "",
+        all_rows: bool = False,
     ) -> Figures:
         rows, name = self.training(table, all_rows), str(table.classes.name)
         if not pd.api.types.is_numeric_dtype(table.classes):
@@ -45,7 +59,7 @@ class LinearRegression(Trained, CoefficientsStep):
         if np.isnan(target).any() or np.ptp(target) == 0:
             raise CannotApply(f"column {name!r} is constant or has gaps: use rows where it varies")
         columns = [column.take(rows) for column in columns_of(self.chosen_fields(table))]
-        columns = numbered(columns) if number else columns
+        columns = numbered(columns) if number else in_units(columns, scaling)
         require_independent(columns)
         model = linear(columns, target)
         fitted = model.predict(columns)

@@ -9,11 +9,13 @@ from grader.model.findings import Note
 from grader.model.table import Table
 from grader.steps.base import Mistake, Way
 from grader.steps.modelling import (
+    STANDARDISED,
     TRAINED_ON_TEST,
     Classes,
     Trained,
     classes_of,
     columns_of,
+    in_units,
     numbered,
 )
 from grader.steps.shapes.coefficients import CoefficientsStep, Fitted, require_independent
@@ -52,7 +54,7 @@ class LogisticRegression(Trained, CoefficientsStep):
         "dropped_level": tuple(_BASES),
         "odds_of": ("the positive class", "the other class"),
     }
-    mistakes = (Mistake("categories_numbered", number=True), TRAINED_ON_TEST)
+    mistakes = (Mistake("categories_numbered", number=True), TRAINED_ON_TEST, *STANDARDISED)
     usual_names = ("logistic regression", "logistic", "logit", "glm", "coefficients")
 
     positive: str | float | None = None
@@ -74,13 +76,14 @@ class LogisticRegression(Trained, CoefficientsStep):
         dropped_level: str = "first",
         odds_of: str = "the positive class",
         number: bool = False,
+        scaling: str = "",
         all_rows: bool = False,
     ) -> Figures:
         rows = self.training(table, all_rows)
         classes = classes_of(table, rows)
         positive, other = classes.position(self.positive), odds_of == "the other class"
         everything = columns_of(self.chosen_fields(table))
-        everything = numbered(everything) if number else everything
+        everything = numbered(everything) if number else in_units(everything, scaling, rows)
         columns = [column.take(rows) for column in everything]
         y = ((classes.codes[rows] == positive) != other).astype(np.intp)
         if np.ptp(y) == 0:

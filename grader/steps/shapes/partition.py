@@ -15,7 +15,7 @@ class PartitionStep(RowListStep[Value]):
     def plausible(self, listed: Listed, expected: Value) -> bool:
         if listed.values.isna().any():
             return False
-        return listed.numbers is None or bool((listed.numbers % 1 == 0).all())
+        return listed.numbers is None or bool((listed.numbers == np.rint(listed.numbers)).all())
 
     def partitions(self, given: Lists, expected: Value, groups: int) -> list[Codes]:
         """Each reading of the answer with its groups numbered from 0, the likeliest first."""

@@ -48,7 +48,7 @@ class PredictionsStep(RowListStep[Predictions]):
         return len(expected.predicted)
 
     def plausible(self, listed: Listed, expected: Predictions) -> bool:
-        return listed.values.nunique(dropna=False) <= len(expected.truth.names)
+        return not listed.values.hasnans and listed.values.nunique() <= len(expected.truth.names)
 
     def readings(self, given: Lists, expected: Predictions) -> list[Codes]:
         """The candidate lists as classes. A copy of the true classes counts only if it is alone."""

@@ -83,9 +83,12 @@ class RowListStep(Step[Value, Lists]):
         length = self.length(expected)
         if self.candidates(given, expected):
             return None
-        if any(0 < abs(len(one.values) - length) <= 2 for one in given.of(None)):
-            return None if not given.of(length) else Note("no_list", {"rows": length})
-        return Note("no_list", {"rows": length})
+        near = any(0 < abs(len(one.values) - length) <= 2 for one in given.of(None))
+        # Among words, or under a title, the odd line may be a remark and not a value.
+        plain = not given.sheet.titles and any(one.numbers is not None for one in given.of(None))
+        return (
+            None if near and plain and not given.of(length) else Note("no_list", {"rows": length})
+        )
 
     def differences(self, given: Lists, expected: Value) -> Sequence[Note]:
         sizes = [len(one.values) for one in given.of(None)]

@@ -1,6 +1,7 @@
 """The shape of a step whose answer is a set of itemsets or of rules, in any order."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -24,6 +25,7 @@ from grader_reference.association import Itemset, TooMany, frequent_itemsets
 
 MOST_ENTRIES = 5000
 _SHOWN = 20
+_ABSENCE = re.compile(r"[=_](?:0|f|false|n|no)\b", re.IGNORECASE)
 _SHARES = ("support", "confidence")
 
 Key = tuple[Itemset, Itemset]  # a rule's sides; an itemset has nothing on the right
@@ -132,17 +134,21 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
         found = self._compare(given, expected)
         if found.unknown or found.extra or found.absent or found.wrong:
             return None
+        if any(name in entry.measures for name in found.unstated for entry in given):
+            return None  # given for some entries only, which may be a misreading
         if found.unstated:
             note = Note("measure_left_out", {"names": sorted(found.unstated)})
             return Match(notes=(note,), flaw=note.code)
         return Match()
 
     def doubt(self, given: list[Entry], expected: RuleSet) -> Note | None:
-        absences = ("=0", "=f", "=n", "_0", "_f", "_n")  # a known mistake, not a misreading
-        for text in self._compare(given, expected).unknown:
-            if not any(ending in text.casefold() for ending in absences):
+        found = self._compare(given, expected)
+        for text in found.unknown:
+            if not _ABSENCE.search(text):  # that is a known mistake, and no misreading
                 return Note("unknown_items", {"text": text[:80]})
-        return None
+        if found.unknown or found.extra or found.absent or found.wrong:
+            return None
+        return Note("measure_left_out", {"names": sorted(found.unstated)})
 
     def differences(self, given: list[Entry], expected: RuleSet) -> Sequence[Note]:
         found, notes = self._compare(given, expected), []
