@@ -2,13 +2,20 @@
 
 import io
 import shutil
+from itertools import product
 
 import docx
 import numpy as np
 import pytest
 from docx.shared import Cm
 from matplotlib.figure import Figure
+from PIL import Image
 
+from grader.model.handin import File
+from grader.readers.sheets import read_sheets
+from grader.render.exhibits import to_html
+from grader.render.pdf import html_to_pdf
+from grader.steps.shapes.histogram_tables import read_histograms
 from support import require
 from support.assignments import mark
 
@@ -146,3 +153,25 @@ def test_a_figure_contradicts_a_table_only_if_it_was_measured(evaluator, counted
     unclear, wrong = grid(counted(), log=True), grid(counted(bins=10))
     assert finding(evaluator, table | {"towns.png": unclear}).verdict == "correct"
     assert finding(evaluator, table | {"towns.png": wrong}).verdict == "review"
+
+
+def test_a_table_drawn_for_the_student_is_credited_as_a_figure(evaluator):
+    item = evaluator.assignment.item("towns.histograms")
+    table = item.step.write(item, value := evaluator.reference(item.id)).to_csv(index=False)
+    (sheet,) = read_sheets(File("histograms.csv", table.encode()))
+    (chart,) = item.step.show(item, read_histograms(sheet, 5))
+    assert verdict(evaluator, html_to_pdf(str(to_html(chart))), "towns.pdf") == ("correct",)
+    assert item.step.blank(item, value).to_csv(index=False).splitlines()[1] == "1,0,,,,,"
+
+
+def test_a_sheet_of_small_blocks_earns_nothing(evaluator):
+    """Like large letters, they stand on baselines and are too coarse to contradict any shape."""
+    rng = np.random.default_rng(0)
+    sheet = np.full((400, 900), 255, np.uint8)
+    for base, left in product(range(60, 400, 100), range(20, 880, 220)):
+        sheet[base : base + 3, left : left + 150] = 130
+        for at, height in enumerate(rng.integers(0, 32, 5)):
+            sheet[base - height : base, left + 20 * at : left + 20 * at + 20] = 0
+    Image.fromarray(sheet).save(out := io.BytesIO(), "png")
+    found = mark(evaluator, {f"{n}.png": out.getvalue() for n in range(2)})
+    assert {found[f"{name}.histograms"].verdict for name in ("towns", "cells")} == {"review"}

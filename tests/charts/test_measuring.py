@@ -93,6 +93,12 @@ def test_grid_lines_and_a_legend_over_the_bars_change_nothing():
     assert shows(plot.series[0], ONE)
 
 
+def test_one_plot_may_be_filled_and_another_only_outlined():
+    colours = iter(["w", "grey"])
+    data = picture(lambda axes: axes.bar(X, OTHER, 1, color=next(colours), edgecolor="k"), plots=2)
+    assert [shows(plot.series[0], OTHER) for plot in measure_file(data).plots] == [True, True]
+
+
 def test_bars_under_a_pixel_are_bounded_and_not_invented():
     (plot,) = measure_file(picture(lambda axes: axes.bar(X, [2788, 3, 1, 0, 2], 1))).plots
     bars = plot.series[0].readings[0]

@@ -9,7 +9,7 @@ import io
 from math import sqrt
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from grader.model import limits
 from grader.model.charts import Figure
@@ -26,6 +26,8 @@ MOST_LABELS = 1000
 
 def measure_file(data: bytes, *, ocr: bool = False) -> Figure:
     """The plots in an image file. With `ocr` its titles and legend are read too, if they can be."""
+    # WeasyPrint turns this on for the whole process, and half a figure must not pass for all.
+    lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
     try:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
         limits.check(image.width * image.height, limits.PIXELS, "pixels")
@@ -35,6 +37,8 @@ def measure_file(data: bytes, *, ocr: bool = False) -> Figure:
         raise Unreadable(f"it has more than {limits.PIXELS:,} pixels") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise Unreadable("it is damaged, or not a kind of picture that can be read") from error
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = lenient
     return measure_picture(picture, read_labels(picture) if ocr else ())
 
 

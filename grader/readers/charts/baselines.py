@@ -29,6 +29,11 @@ class Area:
     def bottom(self) -> int:
         return self.top + int(self.mask.shape[0])
 
+    def overlaps(self, other: "Area") -> bool:
+        """Whether two plots claim the same axes."""
+        across = self.axis[0] < other.axis[1] and other.axis[0] < self.axis[1]
+        return across and self.top - SHORTEST < other.bottom and other.top - SHORTEST < self.bottom
+
 
 def find_plots(canvas: Canvas) -> tuple[list[Area], bool]:
     """The plots in reading order, and whether any sizeable shape was left out."""

@@ -141,7 +141,7 @@ def _backdrops(numbers: Plane, palette: dict[int, Colour]) -> set[int]:
         for span in components(boxes)[1]:
             # Labels and headings may adjoin the box.
             rows, columns = (np.flatnonzero(own[span].mean(axis=axis) > 0.15) for axis in (1, 0))
-            if min(len(rows), len(columns)) < 10:
+            if min(len(rows), len(columns)) < 10 or boxes[span].mean() < 0.7:
                 continue
             box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
             part = own[span][box]

@@ -43,21 +43,22 @@ def measure_picture(image: Image.Image, labels: Sequence[Label] = ()) -> Figure:
         return Figure()
     canvas = paint(image)
     areas, leftovers = find_plots(canvas)
-    if not areas:
-        canvas = fill_outlines(canvas)
-        areas, more = find_plots(canvas)
-        leftovers |= more
+    found = [(canvas, area) for area in areas]
+    if is_incomplete := not areas or has_empty_axes(canvas, areas):
+        outlined = fill_outlines(canvas)
+        more, left_out = find_plots(outlined)
+        found += [(outlined, one) for one in more if not any(map(one.overlaps, areas))]
+        found.sort(key=lambda pair: (pair[1].bottom // SMALLEST_SIDE, pair[1].left))
+        areas = [area for _, area in found]
+        is_incomplete = left_out or (bool(areas) and has_empty_axes(canvas, areas))
     legend, titles = legend_and_titles(canvas, areas, labels)
     plots = []
-    for area, title in zip(areas, titles, strict=True):
-        found = series_in(canvas, area)
-        series = tuple(Series(found[colour], legend.get(colour, "")) for colour in found)
-        left, right = area.axis
-        box = (
-            left / image.width,
-            area.top / image.height,
-            right / image.width,
-            area.bottom / image.height,
+    for (own, area), title in zip(found, titles, strict=True):
+        series = tuple(
+            Series(readings, legend.get(colour, "") if own is canvas else "")
+            for colour, readings in series_in(own, area).items()
         )
+        left, right = (side / image.width for side in area.axis)
+        box = (left, area.top / image.height, right, area.bottom / image.height)
         plots.append(Plot(box, series, title))
-    return Figure(tuple(plots), leftovers or (bool(areas) and has_empty_axes(canvas, areas)))
+    return Figure(tuple(plots), leftovers or is_incomplete)

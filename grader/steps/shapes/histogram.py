@@ -146,6 +146,20 @@ class HistogramStep(Step[Histograms, Given]):
         rows = [(histogram.field, histogram.label, *histogram.counts) for histogram in value]
         return pd.DataFrame(rows, columns=["field", "class", *bins])
 
+    def blank(self, item: Item, value: Histograms) -> pd.DataFrame:
+        table = self.write(item, value)
+        return table.assign(**dict.fromkeys(table.columns[2:], ""))
+
+    def show(self, item: Item, given: Given) -> Sequence[Exhibit]:
+        if isinstance(given, Drawn):
+            return ()
+        panels = []
+        for typed in given:
+            name = f"Field {typed.field}" if typed.field.isdigit() else typed.field
+            title = f"{name}, class {typed.label}"
+            panels.append(_bars(title, heights_of(typed).tolist(), "height", typed.label))
+        return [Chart(tuple(panels), columns=len({typed.label for typed in given}))]
+
     def exhibit(self, item: Item, value: Histograms) -> Sequence[Exhibit]:
         return [Chart(tuple(map(_panel, value)), columns=len({h.label for h in value}))]
 
@@ -157,14 +171,19 @@ class HistogramStep(Step[Histograms, Given]):
             shown = outcome.shown[:_PANELS_SHOWN] if outcome else ()
             ours = [expected[place] for _, place in shown]
             theirs = [
-                _bars("As measured", _percentages(one.heights), "% of the total", expected[place])
+                _bars(
+                    "As measured",
+                    _percentages(one.heights),
+                    "% of the total",
+                    expected[place].label,
+                )
                 for one, place in shown
                 if one and one.heights
             ]
         else:
             pairs = _most_unlike(given, expected)[:_PANELS_SHOWN]
             ours = [histogram for _, histogram in pairs]
-            theirs = [_bars(_title(h), heights_of(t).tolist(), "height", h) for t, h in pairs]
+            theirs = [_bars(_title(h), heights_of(t).tolist(), "height", h.label) for t, h in pairs]
         return _chart(theirs), _chart(list(map(_panel, ours)))
 
 
@@ -184,9 +203,9 @@ def _title(histogram: Histogram) -> str:
     return f"Field {histogram.field}, class {histogram.label}"
 
 
-def _bars(title: str, heights: Sequence[float], unit: str, like: Histogram) -> Panel:
-    series = Series("bars", tuple(heights), label=f"class {like.label}")
-    return Panel(title, (series,), "bar", unit, tuple(str(n + 1) for n in range(len(heights))))
+def _bars(title: str, heights: Sequence[float], unit: str, label: str) -> Panel:
+    series = Series("bars", tuple(heights), label=f"class {label}")
+    return Panel(title, (series,), "bin", unit, tuple(str(n + 1) for n in range(len(heights))))
 
 
 def _panel(histogram: Histogram) -> Panel:

@@ -22,6 +22,7 @@ from grader.steps.shapes.histogram_labels import allowed_by_class, allowed_by_fi
 MOST_SETS = 3  # times the histograms asked for: among more, some would fit by chance
 _USUAL_BINS = (10, 15, 20, 25, 30)
 _FINE_ENOUGH = 12  # a series' tallest bar, over its error
+_SHARP = 18
 _HAIRLINE = 0.05  # of the width of a plot
 _MOST_FIELDS = 300  # that are searched for the ones drawn
 _MOST, _FEW = 0.7, 0.4  # shares of the histograms
@@ -76,6 +77,10 @@ class Drawn:
             if own.any() and (said := class_of(series, sample.labels))
         ]
         return agree.count(False) >= max(2, len(agree) / 3)
+
+    def holds(self, sample: Sample) -> bool:
+        """Whether all of this data's histograms are among the series."""
+        return self.share_that_fits(sample) == 1 and _Judge(self, sample).is_conclusive(RANGES)
 
     def share_that_fits(self, sample: Sample) -> float:
         return len(paired(_Judge(self, sample).fits(RANGES))) / len(sample.cells(sample.asked))
@@ -134,9 +139,15 @@ class _Judge:
         ends = (0, -1) if len(columns) > 1 else (0,)
         return tuple((rest[end] if len(rest) > -end else None, columns[end]) for end in ends)
 
+    def is_conclusive(self, spans: Sequence[str]) -> bool:
+        """Whether half the fits are sharp, and made-up shapes would not have fitted as well."""
+        sharp = Fitter(self.series, _SHARP, most_obscured=0.15).fits(self.shapes(spans))
+        decoys = np.random.default_rng(0).dirichlet([1] * self.sample.bins, (self.wanted, 4))
+        by_chance = len(paired(self.drawn.fitter.fits(list(decoys))))
+        return len(paired(sharp)) >= self.wanted / 2 and by_chance <= _MOST * self.wanted
+
     def _all_present(self, fits: Fits, spans: Sequence[str]) -> Outcome:
-        sharp = Fitter(self.series, _FINE_ENOUGH, most_obscured=0.15).fits(self.shapes(spans))
-        if len(paired(sharp)) < self.wanted / 2:
+        if not self.is_conclusive(spans):
             return Outcome(Verdict.REVIEW, Note("figure_too_small"))
         fields = allowed_by_field(self.series, self.sample)
         classes = allowed_by_class(self.series, self.sample)
@@ -165,7 +176,7 @@ class _Judge:
         if all(visible) or len(self.series) != sum(visible) or round(plots) != len(sample.asked):
             return False
         sharp = Fitter(self.series, _FINE_ENOUGH).fits(self.shapes([EACH_CLASS]))
-        return len(paired(sharp[:, visible])) == len(self.series)
+        return len(paired(sharp[:, visible])) == len(self.series) and self.is_conclusive(RANGES)
 
     def _covers(self, fits: Fits) -> bool:
         return len(paired(fits)) == self.wanted

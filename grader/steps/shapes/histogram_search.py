@@ -90,7 +90,7 @@ class _Search:
             return Answer(None, _place(own), Note("figure_unmeasured"))
         if drawn.judged(self.sample, RANGES).mistake:
             return Answer(drawn, _place(own))
-        found_elsewhere = _drawn(sources, sure).share_that_fits(self.sample) == 1
+        found_elsewhere = _drawn(sources, sure).holds(self.sample)
         is_foreign = drawn.share_that_fits(self.sample) < 0.5
         if is_foreign and (found_elsewhere or self._rivals_in(drawn)):
             return Answer(None, _place(own), Note("figure_misplaced"))
@@ -99,7 +99,7 @@ class _Search:
         )
 
     def _rivals_in(self, drawn: Drawn) -> int:
-        return sum(drawn.share_that_fits(rival) == 1 for rival in self.rivals)
+        return sum(map(drawn.holds, self.rivals))
 
     def _credited(self, drawn: Drawn, sources: Sequence[Source]) -> Answer[Drawn]:
         outcome = drawn.judged(self.sample, RANGES)
