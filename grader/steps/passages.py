@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.model.findings import Location, Note
 from grader.model.report import Block, Report, Role, enclosing
-from grader.readers.report.text import PLAIN_LEVEL, count_words, join_lines
+from grader.readers.report.text import LONGEST_CAPTION, PLAIN_LEVEL, count_words, join_lines
 from grader.steps.base import Context, Item
 from grader.steps.report_figures import ReportFigures
 from grader.steps.report_parts import (
@@ -122,6 +122,8 @@ def _on_dataset(item: Item, parts: list[Section], context: Context) -> Readings:
         tuple(block for block in _prose(main) if block.page == main[last_figure].page),
         _prose([*beside, *elsewhere]),
         _prose(elsewhere),
+        # Short lines, a table of remarks or a long caption may be meant as discussion too.
+        tuple(replace(b, text=text) for b in main[1:] if (text := _remarks(b))),
         tuple(block for block in _prose(main) if not re.search(r"(?i)accurac", block.text)),
     ]
     names = {item.dataset.id: item.dataset.names}
@@ -139,6 +141,13 @@ def _on_dataset(item: Item, parts: list[Section], context: Context) -> Readings:
         and not b.is_figure
     ]
     return readings, tuple(block for block in spare if block.text)
+
+
+def _remarks(block: Block) -> str:
+    text = block.text or table_text(block)
+    is_label = block.role is Role.CAPTION and count_words(text) <= LONGEST_CAPTION
+    is_heading = block.role is Role.HEADING and block.level < PLAIN_LEVEL
+    return "" if block.is_figure or is_label or is_heading else text
 
 
 def _on_results(parts: list[Section], context: Context) -> set[Block]:

@@ -51,14 +51,15 @@ def _page_blocks(page: PageContent, lines: list[Line], style: BodyStyle) -> Iter
         role = Role.PICTURE if page.scanned else Role.DRAWING
         figures.append(Block(role, "\n".join(label.text for label in ordered), box=drawing.box))
     spans = [span for span in spans if span.words[0] not in labels]
+    boxes = list(map(_box, figures))
     for column in _columns(page, spans, figures):
         found, at = list(column.figures), 0
         for start, stop, rows in find_tables(column.lines, page):
-            found += paragraphs(column.lines[at:start], style)
+            found += paragraphs(column.lines[at:start], style, boxes)
             box = enclosing(line.box for line in column.lines[start:stop])
             found.append(Block(Role.TABLE, rows=rows, box=box))
             at = stop
-        found += paragraphs(column.lines[at:], style)
+        found += paragraphs(column.lines[at:], style, boxes)
         yield from sorted(found, key=lambda block: (round(_box(block)[1] / 4), _box(block)[0]))
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Self
 
-from grader.model.report import Block, Role, enclosing
-from grader.readers.report.lines import Line
+from grader.model.report import Block, Box, Role, enclosing
+from grader.readers.report.lines import Line, distance
 from grader.readers.report.text import (
+    LONGEST_CAPTION,
     PLAIN_LEVEL,
     has_word,
     is_caption,
@@ -17,6 +18,8 @@ from grader.readers.report.text import (
     is_title,
     join_lines,
 )
+
+_ITALIC = re.compile(r"(?i)italic|oblique|cmti|sfti|-it$")
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class BodyStyle:
         return span.is_prose or (is_heading and numbered)
 
 
-def paragraphs(lines: list[Line], style: BodyStyle) -> Iterator[Block]:
+def paragraphs(lines: list[Line], style: BodyStyle, figures: list[Box]) -> Iterator[Block]:
     right = max((line.box[2] for line in lines), default=0)
     groups: list[list[Line]] = []
     for line in lines:
@@ -67,7 +70,21 @@ def paragraphs(lines: list[Line], style: BodyStyle) -> Iterator[Block]:
         else:
             groups.append([line])
     for group in groups:
-        yield from _blocks(group, style)
+        box = enclosing(line.box for line in group)
+        if _is_label(group, style) and any(distance(box, figure) < 20 for figure in figures):
+            yield Block(Role.CAPTION, join_lines([line.text for line in group]), box=box)
+        else:
+            yield from _blocks(group, style)
+
+
+def _is_label(group: list[Line], style: BodyStyle) -> bool:
+    """Whether text that is next to a figure is set as a caption is, though it has no number."""
+    words = [word for line in group for word in line.words]
+    is_row = all(not span.is_prose for span in group[0].spans) and len(group[0].spans) > 1
+    is_slanted = all(_ITALIC.search(word.font) for word in words if has_word(word.text))
+    is_apart = group[0].size < 0.93 * style.size or (is_slanted and not _ITALIC.search(style.font))
+    is_numbered_heading = len(group[0].spans) == 2 and not has_word(group[0].spans[0].text)
+    return (is_row and not is_numbered_heading) or (is_apart and len(words) <= LONGEST_CAPTION)
 
 
 def _is_bold(line: Line) -> bool:

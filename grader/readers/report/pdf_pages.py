@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.report import Box
-from grader.readers.report.lines import PageContent, Word, area, is_inside, overlap, pixels
+from grader.readers.report.lines import PageContent, Word, area, overlap, pixels
 from grader.readers.report.text import LEAST_CONTRAST, SMALLEST_LEGIBLE, clean, grey_of
 
 _LINE_END_HYPHEN = 2  # what PDFium returns in place of one
@@ -64,6 +64,9 @@ def read_page(page: pdfium.PdfPage) -> PageContent:
         raise Unreadable(f"it has a page of {width / 72:.0f} by {height / 72:.0f} inches")
     whole, display = (0.0, 0.0, width, height), to_display(page)
     pieces, garbled = _pieces(page.get_textpage(), display)
+    lettered = np.zeros((math.ceil(height), math.ceil(width)), bool)
+    for word, _ in pieces:
+        lettered[pixels(word.box)] = True
     texts, pictures = [], []
     for thing, kind, matrix in _objects(page, display):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
@@ -77,7 +80,7 @@ def read_page(page: pdfium.PdfPage) -> PageContent:
         pictures.append(box)
         # Decoding pictures is the slow part of drawing a page, and few have text on them.
         is_scan = area(box) > 0.8 * area(whole)
-        if not is_scan and not any(is_inside(word.box, box) for word, _ in pieces):
+        if not is_scan and not lettered[pixels(box)].any():
             raw.FPDFPageObj_SetIsActive(thing, False)
     shown = _draw(page)
     for thing in texts:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 SMALLEST_LEGIBLE = 4.0  # points
+LONGEST_CAPTION = 35  # words, in one that does not say that it is a caption
 LEAST_CONTRAST = 24  # of 255 grey levels
 PLAIN_LEVEL = 40  # of a heading in the body's own type: larger and bolder type comes before it
 
@@ -12,7 +13,7 @@ _HYPHENS = dict.fromkeys(map(ord, "\u2010\u2011"), "-")
 _NUMBER = re.compile(r"[(\[~≈]?[-+−]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?\s?%?[)\]*†]*")
 _CAPTION = re.compile(
     r"(?i:figure|fig\.?|table|tab\.|chart|graph|plot|listing)\s*(\d+(\.\d+)*[a-z]?|[IVX]+)?"
-    r"(\s*[:–—|]|\s+-\s|(?<=[\dIVX])(\.(\s|$)|\s+[A-Z(\d]|$))"
+    r"(\s*[:–—|]|\s+-\s|(?<=[\dIVX])(\.(\s|$)|\s+[A-Z(\d]|$))|\([a-z]\) .{0,60}$"
 )
 
 
@@ -39,7 +40,11 @@ def is_caption(text: str) -> bool:
 def is_title(text: str, most_words: int) -> bool:
     """Whether the text could be a heading: short, and not a sentence."""
     words = text.split()
-    return has_word(text) and len(words) <= most_words and not text.endswith((".", ",", ";"))
+    return (
+        has_word(text)
+        and len(words) <= most_words
+        and not re.search(r"^[•◦▪\uf0b7–-]|[.,;]$", text)
+    )
 
 
 def count_words(text: str) -> int:

@@ -16,7 +16,14 @@ from PIL import Image
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.report import Block, Cell, Report, Role
-from grader.readers.report.text import PLAIN_LEVEL, is_caption, is_monospaced, is_number, is_title
+from grader.readers.report.text import (
+    LONGEST_CAPTION,
+    PLAIN_LEVEL,
+    is_caption,
+    is_monospaced,
+    is_number,
+    is_title,
+)
 from grader.readers.report.word_text import Run, Styles, visible_runs, within
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -61,6 +68,7 @@ class _Reader:
     def __init__(self, document: Any) -> None:
         self.parts = document.part.related_parts
         self.styles = Styles(document.styles.element)
+        self._follows_figure = False
 
     def blocks(self, container: Any) -> Iterator[Block]:
         for element in within(container, "p", "tbl"):
@@ -91,11 +99,20 @@ class _Reader:
         rise = min(run.size for run in inked) - self.styles.body_size
         is_bold = all(run.bold for run in inked)
         is_set_off = is_bold or rise >= 2 or style.startswith(("heading", "title"))
-        if style == "caption" or is_caption(text):
+        is_centred = bool(paragraph.xpath("w:pPr/w:jc[@w:val='center']"))
+        is_apart = is_centred or rise < 0 or "\t" in text or all(run.italic for run in inked)
+        is_label = self._follows_figure and is_apart and len(text.split()) <= LONGEST_CAPTION
+        is_listed = not is_set_off and (
+            style.startswith("list") or paragraph.xpath("w:pPr/w:numPr")
+        )
+        self._follows_figure = False
+        if style == "caption" or is_caption(text) or (is_label and not is_set_off):
             yield Block(Role.CAPTION, text)
         elif all(is_monospaced(run.font) for run in inked) and not self.styles.is_typewritten:
             yield Block(Role.LISTING, text)
-        elif is_title(text.rstrip(".") if is_set_off else text, 20 if is_set_off else 7):
+        elif not is_listed and is_title(
+            text.rstrip(".") if is_set_off else text, 20 if is_set_off else 7
+        ):
             outline = re.fullmatch(r"heading (\d)|title", style)
             level = PLAIN_LEVEL - round(2 * rise) - is_bold
             yield Block(Role.HEADING, text, level=1 + int(outline[1] or 0) if outline else level)
@@ -117,6 +134,7 @@ class _Reader:
             for picture in pictures:
                 image = self._image(picture)
                 role = Role.PICTURE if image else Role.DRAWING
+                self._follows_figure = True
                 yield Block(role, image=image, box=(0, 0, width, height))
         for box in boxes:
             yield from self.blocks(box)

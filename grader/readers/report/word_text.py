@@ -30,6 +30,7 @@ class Run:
     size: float = 0
     bold: bool = False
     font: str = ""
+    italic: bool = False
     graphic: Any = None
 
 
@@ -125,7 +126,8 @@ def visible_runs(paragraph: Any, styles: Styles) -> Iterator[Run]:
             elif _name(part) in _SPECIAL:
                 yield Run(_SPECIAL[_name(part)], size)
             elif is_legible and not is_raised:
-                yield Run(clean(part.text or ""), size, _is_on(sources, "rPr/b"), _font(sources))
+                bold, italic = _is_on(sources, "rPr/b"), _is_on(sources, "rPr/i")
+                yield Run(clean(part.text or ""), size, bold, _font(sources), italic)
             elif " " in (part.text or ""):
                 yield Run(" ", size)
 
