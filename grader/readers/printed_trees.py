@@ -79,7 +79,7 @@ def _rpart(lines: list[str]) -> PrintedTree | None:
                 raise Unreadable(f"node {number} of the tree does not follow from the lines above")
             nodes[number // 2].children.append(node)
             nodes[number // 2].label = None
-        kept.append(line)
+        kept.append(line.rpartition(" (")[0])  # without the shares of the classes
     return PrintedTree(nodes[1], "rpart", "\n".join(kept)) if nodes else None
 
 

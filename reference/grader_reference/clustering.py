@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from grader_reference.columns import Codes, Floats
 
+_SETTLED = 3e-3  # scikit-learn's limit is 1e-4, but a step may be far longer than the last
 _MOST_STARTS, _FEWEST_STARTS = 30, 3
 _CELLS_FOR_ALL_STARTS = 1_000_000  # large tables have few poor optima, and each start is slow
 
@@ -26,11 +27,27 @@ def wcss(points: Floats, clusters: Codes) -> float:
 
 def misplaced(points: Floats, clusters: Codes, margin: float = 1e-9) -> Codes:
     """The rows that another step of k-means would move, by more than `margin` of their distance."""
-    distances = np.column_stack(
-        [((points - centre) ** 2).sum(axis=1) for centre in centres(points, clusters)]
-    )
+    distances = _squared_distances(points, clusters)
     own = distances[np.arange(len(points)), clusters]
     return np.flatnonzero(distances.min(axis=1) < own * (1 - margin) ** 2)
+
+
+def is_stable(points: Floats, clusters: Codes) -> bool:
+    """Whether k-means would stop here.
+
+    scikit-learn stops once the centres barely move, which can leave rows just across a boundary.
+    """
+    if not len(misplaced(points, clusters)):
+        return True
+    following = _squared_distances(points, clusters).argmin(axis=1)
+    if len(misplaced(points, clusters, 0.2)) or len(np.unique(following)) <= clusters.max():
+        return False
+    shift = ((centres(points, following) - centres(points, clusters)) ** 2).sum()
+    return bool(shift <= _SETTLED * points.var(axis=0).mean())
+
+
+def _squared_distances(points: Floats, clusters: Codes) -> Floats:
+    return np.column_stack([((points - c) ** 2).sum(axis=1) for c in centres(points, clusters)])
 
 
 def local_optima(points: Floats, k: int) -> list[Codes]:

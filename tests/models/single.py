@@ -1,8 +1,12 @@
 """An assignment of a step or two on one table."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from support.assignments import bundled, evaluator_for, mark
+
+FROM_R = Path(__file__).parent / "from_r"
 
 
 def table(name):

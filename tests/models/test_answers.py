@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from models.single import assignment, outcome, table
+from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from grader.engine.answer_files import answer_files
+from grader_reference.clustering import misplaced
 from support.assignments import bundled, mark
 
 
@@ -59,6 +61,15 @@ def test_a_poor_optimum_goes_to_review():
     assert outcome(evaluator, "d.c", lines(corners.x + corners.y)) == "wrong wrong_k"
 
 
+def test_scikit_learn_stopping_a_row_or_two_early_is_credited():
+    x = np.random.default_rng(1).normal(size=(600, 1)).round(3)
+    step = 'id = "c", kind = "kmeans", k = 4, slack = 0.2'
+    evaluator = assignment(pd.DataFrame({"x": x[:, 0]}), step, dataset="class = false")
+    runs = [KMeans(4, random_state=seed).fit(x).labels_ for seed in range(25)]
+    assert any(len(misplaced(x, labels)) for labels in runs)
+    assert {outcome(evaluator, "d.c", lines(labels)) for labels in runs} == {"correct"}
+
+
 def test_elbows(models):
     sums = [2301, 1650, 1271, 1175, 1110, 1050, 990, 950]
     across = "k," + ",".join(map(str, range(1, 9))) + "\nwcss," + ",".join(map(str, sums))
@@ -67,6 +78,8 @@ def test_elbows(models):
         assert outcome(models, "wine.elbow", text) == "correct", text
     assert outcome(models, "wine.elbow", labelled.rpartition("\n")[0]) == "wrong too_few_k"
     assert outcome(models, "wine.elbow", lines([*sums[:7], 500])) == "wrong sum_differs"
+    unlucky = [*sums[:3], 1505, *sums[4:]]  # R's single start gives this now and then
+    assert outcome(models, "wine.elbow", lines(unlucky)) == "review poor_optimum"
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,14 @@
 """The bundled assignment: its model answer, the self-test, and real tools' answers."""
 
-from pathlib import Path
-
 import pytest
 from click.testing import CliRunner
+from models.single import FROM_R
 from models.with_scikit_learn import solve
 
 from grader.cli import main
 from grader.engine.answer_files import answer_files
 from grader.model.findings import Verdict
 from support.assignments import all_mistakes, bundled, mark, plant_everything
-
-FROM_R = Path(__file__).parent / "from_r"
 
 
 def uncredited(files):

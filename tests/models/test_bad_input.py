@@ -3,8 +3,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from models.single import assignment, table
-from models.test_assignment import FROM_R
+from models.single import FROM_R, assignment, table
 from models.test_rules import LISTS
 from models.test_trees import ID3, J48
 

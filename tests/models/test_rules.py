@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
-from models.single import assignment, outcome
+from models.single import FROM_R, assignment, outcome
 
 from support import shared
-from support.assignments import all_mistakes, plant_everything
+from support.assignments import all_mistakes, bundled, mark, plant_everything
 
 BASKETS = pd.DataFrame(
     {
@@ -117,6 +117,13 @@ def test_one_weka_run_answers_both(shop):
 )
 def test_faulty_rules(shop, text, expected):
     assert outcome(shop, "d.rules", text) == expected
+
+
+def test_an_arules_list_is_not_said_to_lack_rules_with_several_items_on_the_right():
+    lines = (FROM_R / "baskets_rules.txt").read_text().splitlines()
+    kept = "\n".join(line for line in lines if not line.startswith("[18]"))
+    (note,) = mark(bundled("models"), {"baskets_rules.txt": kept})["baskets.rules"].notes
+    assert note.expected == {"count": 1, "some": ["{butter, milk} => {bread}"]}
 
 
 def test_a_threshold_that_is_met_exactly():

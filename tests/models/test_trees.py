@@ -5,7 +5,7 @@ from models.single import assignment, outcome, table
 from sklearn.tree import DecisionTreeClassifier, export_text
 
 from support import shared
-from support.assignments import plant_everything
+from support.assignments import mark, plant_everything
 
 TREE = 'id = "tree", kind = "decision_tree"'
 ID3 = """\
@@ -102,6 +102,8 @@ def test_rpart():
     assert outcome(loans, "d.tree", RPART.partition("   2)")[0]) == "review pruned_further"
     assert outcome(loans, "d.tree", RPART.replace("47.2", "40.2")) == "review lower_split"
     assert outcome(loans, "d.tree", {"notes.txt": "Some words.\n" * 90 + RPART}) == "correct"
+    (note,) = mark(loans, {"d_tree.txt": RPART.replace("29.5", "40")})["d.tree"].notes
+    assert note.expected == {"best": "income at 29.5"}
     held_out = assignment(table("loans"), TREE + ", train_rows = 200")
     assert outcome(held_out, "d.tree", RPART) == "wrong trained_on_test"
     assert plant_everything(held_out) == {("decision_tree", "trained_on_test")}

@@ -30,6 +30,7 @@ from grader_reference.trees import Criterion, Grouping, Learner, Split, errors
 
 _LINES_SHOWN = 45
 _MOST_LEAVES, _DEEPEST = 2000, 100
+_USUAL_CRITERION = {"id3": "entropy", "j48": "gain_ratio", "rpart": "gini", "scikit-learn": "gini"}
 _UNSURE = ("unknown_field", "unknown_classes")
 
 
@@ -194,9 +195,10 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
         return [fault] if fault else []
 
     def _closest(self, given: PrintedTree, expected: Tree) -> Check:
+        usual = _USUAL_CRITERION[given.tool]  # of criteria that do equally well, name the tool's
         checks = [
             Tree(expected.training, replace(expected.learner, criterion=criterion)).check(given)
-            for criterion in self.accepted("criterion")
+            for criterion in sorted(self.accepted("criterion"), key=lambda name: name != usual)
         ]
         return min(checks, key=lambda check: check.rank)
 
@@ -211,7 +213,7 @@ class DecisionTree(Trained, Step[Tree, PrintedTree]):
     def contrast(
         self, item: Item, given: PrintedTree, expected: Tree
     ) -> tuple[Sequence[Exhibit], Sequence[Exhibit]]:
-        return [_listing(given.text)], [_listing(expected.text)]
+        return [_listing(given.text)], [_listing(expected.text, "One right tree of several.")]
 
 
 def _is_tree(given: PrintedTree) -> bool:

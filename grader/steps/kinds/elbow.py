@@ -64,13 +64,10 @@ class Elbow(OnFields, CurveStep[Sums]):
     def doubt(self, given: Coordinates, expected: Sums) -> Note | None:
         """One start can be unluckier than any of ours."""
         for curve, rounding in self._curves(given):
-            first, *others = [*islice(self._outside(curve, rounding, expected), 2)] or [1]
-            if (
-                first > 1
-                and not others
-                and expected.span(first)[0] < curve[first] <= expected.span(first - 1)[1]
-            ):
-                return Note("poor_optimum", {"k": first})
+            odd = list(islice(self._outside(curve, rounding, expected), 3))
+            high = all(expected.span(k)[0] < curve[k] < expected.span(1)[0] for k in odd)
+            if high and 0 < len(odd) < 3:
+                return Note("poor_optimum", {"k": odd[0]})
         return None if any(self._curves(given)) else Note("no_curve")
 
     def differences(self, given: Coordinates, expected: Sums) -> Sequence[Note]:
@@ -126,4 +123,4 @@ class Elbow(OnFields, CurveStep[Sums]):
 
 def _panel(curve: Curve) -> Panel:
     series = (Series(mark, tuple(curve.values()), tuple(curve)) for mark in ("line", "points"))
-    return Panel("", tuple(series), "k", "Within-cluster sum of squares")
+    return Panel("", tuple(series), "k", "WCSS")

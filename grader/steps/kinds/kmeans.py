@@ -15,7 +15,7 @@ from grader.steps.base import Item, Match, Mistake
 from grader.steps.modelling import OnFields, rescaled
 from grader.steps.shapes.partition import PartitionStep, same_partition
 from grader.steps.shapes.row_list import Lists
-from grader_reference.clustering import centres, local_optima, misplaced, wcss
+from grader_reference.clustering import centres, is_stable, local_optima, misplaced, wcss
 from grader_reference.columns import Codes, Floats
 
 _MOST_PLOTTED = 600
@@ -82,7 +82,7 @@ class KMeans(OnFields, PartitionStep[Clustering]):
             return Match()
         for clusters in partitions[:1]:
             count = int(clusters.max()) + 1
-            if count != self.k and count <= 100 and _is_stable(expected.points, clusters):
+            if count != self.k and count <= 100 and is_stable(expected.points, clusters):
                 return Match(notes=(Note("wrong_k", {"count": count}),), flaw="wrong_k")
         classes = expected.classes
         copied = classes is not None and all(same_partition(p, classes) for p in partitions)
@@ -90,7 +90,7 @@ class KMeans(OnFields, PartitionStep[Clustering]):
 
     def _excess(self, clusters: Codes, expected: Clustering) -> float:
         """How far a solution is above the best, as a share of it. Infinite if it is none."""
-        if clusters.max() + 1 != self.k or not _is_stable(expected.points, clusters):
+        if clusters.max() + 1 != self.k or not is_stable(expected.points, clusters):
             return np.inf
         return (wcss(expected.points, clusters) - expected.wcss) / (expected.wcss or 1e-12) - 1e-9
 
@@ -98,8 +98,9 @@ class KMeans(OnFields, PartitionStep[Clustering]):
         for clusters in self.partitions(given, expected, self.k):
             if np.isfinite(excess := self._excess(clusters, expected)):
                 return Note("poor_optimum", expected={"percent": 100 * excess})
-            large = len(clusters) >= 1000 and clusters.max() + 1 == self.k
-            if large and len(misplaced(expected.points, clusters)) <= len(clusters) // 100:
+            moving = len(misplaced(expected.points, clusters)) if clusters.max() < self.k else 0
+            few = 0 < moving <= len(clusters) // 50 and len(clusters) >= 200
+            if few and not len(misplaced(expected.points, clusters, 0.5)):
                 return Note("nearly_stable")  # R stops after 10 iterations
         return super().doubt(given, expected)
 
@@ -133,13 +134,6 @@ class KMeans(OnFields, PartitionStep[Clustering]):
             "Cluster centres, in the fields where they differ most.",
         )
         return [grid, _scatter(value, *_clearest(means, telling))] if len(telling) > 1 else [grid]
-
-
-def _is_stable(points: Floats, clusters: Codes) -> bool:
-    """scikit-learn stops when the centres barely move, which in a large table leaves a few rows
-    just across a boundary."""
-    count = len(misplaced(points, clusters))
-    return not count or (count <= len(points) // 200 and not len(misplaced(points, clusters, 0.1)))
 
 
 def _clearest(means: Floats, fields: Codes) -> tuple[int, int]:

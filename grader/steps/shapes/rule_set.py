@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import pandas as pd
@@ -151,13 +151,26 @@ class RuleSetStep(Step[RuleSet, list[Entry]]):
         return Note("measure_left_out", {"names": sorted(found.unstated)})
 
     def differences(self, given: list[Entry], expected: RuleSet) -> Sequence[Note]:
-        found, notes = self._compare(given, expected), []
+        found, notes = self._compare(given, self._as_far_as_asked(given, expected)), []
         if extra := [*found.extra, *found.unknown]:
             notes.append(Note("entries_extra", {"count": len(extra)}, {"some": extra[:3]}))
         if found.absent:
             missed = {"count": len(found.absent), "some": found.absent[:3]}
             notes.append(Note("entries_missed", expected=missed))
         return notes or found.wrong[:3]
+
+    def _as_far_as_asked(self, given: list[Entry], expected: RuleSet) -> RuleSet:
+        """Someone who lists only rules with one item on the right is not told of the others."""
+        sides = (expected.baskets.itemset(entry.right or "") or () for entry in given)
+        if (
+            not self.rules
+            or "one item" not in self.accepted("right_side")
+            or max(map(len, sides)) > 1
+        ):
+            return expected
+        return replace(
+            expected, required={k: v for k, v in expected.required.items() if len(k[1]) < 2}
+        )
 
     def _compare(self, given: list[Entry], expected: RuleSet) -> _Comparison:
         found, listed = _Comparison(), set()
