@@ -125,7 +125,9 @@ def _starts_with_column_numbers(given: Array, expected: Array) -> bool:
     if len(given) == len(expected) + 1:
         return True
     is_data = given.shape[1] == expected.shape[1] and (expected == given[0]).all(axis=1).any()
-    return len(first) > 2 and bool((np.diff(first) == 1).all()) and not is_data
+    # Dropped columns leave gaps in the count, and a class that was moved last is out of turn.
+    rises = len(first) > 3 and (np.diff(first[:-1]) > 0).all() and (given[1] % 1).any()
+    return bool(rises or (len(first) > 2 and (np.diff(first) == 1).all())) and not is_data
 
 
 def _starts_with_lost_row(given: Cells, expected: Cells) -> bool:
@@ -164,9 +166,9 @@ def _is_index(given: Cells, top: int, column: int, expected: Cells) -> bool:
     if name is not None and (name == "" or name.startswith("unnamed:")) and spare:
         return True
     values = given.matrix[top:, column]
-    if spare and len(values) and values[0] < _TEXT:  # Row0, Row1, ...
+    if spare and len(values) and values[0] < _TEXT:  # KNIME's Row0, or R's [1,]
         labels = given.frame.iloc[top:, column]
-        numbered = labels.astype(str).str.fullmatch(r"(?i)(r|row|obs|case)[ _]?\d+")
+        numbered = labels.astype(str).str.fullmatch(r"(?i)(r|row|obs|case)[ _]?\d+|\[\d+,\]")
         return bool(numbered.all()) and labels.is_unique
     if not (spare or name == "") or not _distinct_counting_numbers(values):
         return False

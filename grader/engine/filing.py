@@ -14,7 +14,7 @@ from grader.steps.base import Item
 
 Likeness = Callable[[Item, Sheet], float]
 
-_SAME, _SURE, _POSSIBLE = 0.98, 0.85, 0.3  # likenesses
+_SAME, _SURE, _POSSIBLE, _FAINT = 0.98, 0.85, 0.3, 0.05  # likenesses
 _CLEARLY = 0.005  # more alike
 _SUGGESTED = 0.45  # a name that gives the dataset and half of the step
 
@@ -79,17 +79,23 @@ class Filing:
         alike = {row: likeness(item, self._sheets[row]) for row in self._free(column)}
         weight = {row: 3 * self._named[row, column] + 4 * alike[row] for row in alike}
         waiting = [c for c in range(column + 1, len(self._items)) if c not in self._taken]
-        for row in sorted(alike, key=lambda row: -weight[row]):
-            wanted_later = any(self._weights[row, c] > weight[row] + 1e-9 for c in waiting)
+        spare = [
+            row
+            for row in sorted(alike, key=lambda row: -weight[row])
+            if not (self._weights[row, waiting] > weight[row] + 1e-9).any()
+        ]
+        for row in spare:
             suggested = self._named[row, column] >= _SUGGESTED and alike[row] > 0
-            if (alike[row] >= _POSSIBLE or suggested) and not wanted_later:
+            if alike[row] >= _POSSIBLE or suggested:
                 self._taken[column] = row
                 if alike[row] < _SURE:
                     self._guessed.add(column)
                 return [Pick(self._sheets[row], column in self._guessed)]
         # One unnamed file may serve two items whose answers are the same.
         twins = (self._alike[:, column] > 0.9999) & (self._named.max(axis=1, initial=0) < 0.25)
-        return [Pick(self._sheets[row], guessed=True) for row in np.flatnonzero(twins)[:1]]
+        # A faint likeness takes no sheet from a later item, but the answer may not be missing.
+        guesses = [*np.flatnonzero(twins), *(row for row in spare if alike[row] >= _FAINT)]
+        return [Pick(self._sheets[row], guessed=True) for row in guesses[:1]]
 
     def problem_for(self, item: Item) -> Problem | None:
         """An unreadable file that may have held the item's answer."""

@@ -157,6 +157,9 @@ class Judge:
                     return self._charged_once(fit, [slip.code])
                 if fit.match.flaw in COLUMN_FLAWS:
                     partly.append((fit, [slip.code]))
+        rounded = self.lineage.inputs_rounded(self.item) if self.step.filed else []
+        if fit := _first(self._fits(self.item, self.step, given, rounded, self.step.ways())):
+            return self._credit(fit)
         earlier = self.lineage.inputs_with_unseen_slips(self.item)
         if fit := _first(self._fits(self.item, self.step, given, earlier, self.step.ways())):
             (unseen,) = fit.basis.slips

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
-from grader.engine.replay import Basis, Replays, Slip
+from grader.engine.replay import Basis, Replays, Slip, digest
 from grader.model.findings import Note
+from grader.model.table import Table
 from grader.steps.base import Dataset, Item
 
 _MOST_GUESSES = 8  # for a step that was not handed in, where the possibilities multiply
+_PLACES = (3, 4, 5, 6)
 
 
 @dataclass
@@ -60,6 +62,11 @@ class Lineage:
             found += list(product(*choices))
         return found
 
+    def inputs_rounded(self, item: Item) -> list[tuple[Basis, ...]]:
+        """Inputs as they may have been used, if their files show fewer digits or are left out."""
+        likeliest = self.inputs(item)[0]
+        return [tuple(self._rounded(basis, places) for basis in likeliest) for places in _PLACES]
+
     def charge(self, mistake: str, item: Item) -> str | None:
         """Charge a mistake to this item, unless it was charged on this dataset: then say where."""
         charged_at = self._charged.setdefault((item.dataset, mistake), item.id)
@@ -81,6 +88,15 @@ class Lineage:
     def _derived(self, item: Item, inputs: Iterable[Sequence[Basis]]) -> list[Basis]:
         runs = product(product(*inputs), item.step.ways())
         return [self._replays.step(item, way, bases) for bases, way in islice(runs, _MOST_GUESSES)]
+
+    def _rounded(self, basis: Basis, places: int) -> Basis:
+        def make() -> object:
+            value = self._replays.value(basis)
+            if isinstance(value, Table):
+                return replace(value, fields=value.fields.round(places))
+            return value
+
+        return replace(basis, key=digest("rounded", basis.key, places), make=make)
 
     def _slipped(self, item_id: str) -> list[Basis]:
         entry = self._entries[item_id]

@@ -16,6 +16,7 @@ _GAPS = "  "  # columns set apart by two spaces or more, so that a cell may hold
 # Of two that split the text equally well, the earlier wins.
 _SEPARATORS = ("\t", ";", "|", ": ", ",", SPACES, _GAPS)
 _SAMPLE = 30
+_FEWEST_WRAPPED = 30  # rows; shorter blocks are more likely to be tables of their own
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _RULE = re.compile(r"[-+|=:─┼ \t]*")
 _ONE_NUMBER = re.compile(r"-?\d+(,\d+)?")
@@ -27,6 +28,7 @@ def split_text(text: str) -> Rows:
     """The rows of text whose lines end in a line feed."""
     limits.check(text.count("\n"), limits.ROWS, "rows")
     lines = text.split("\n")
+    lines = _unwrapped(lines) or lines
     limits.check(max(map(len, lines)), limits.LINE_LENGTH, "characters on one line")
     declared = _DECLARED.match(lines[0])
     if declared and declared[1] != '"':
@@ -57,6 +59,28 @@ def split_text(text: str) -> Rows:
     if separator == SPACES:
         _rejoin_names(rows, lines)
     return rows
+
+
+def _unwrapped(lines: list[str]) -> list[str] | None:
+    """R and pandas print a wide table in blocks, each with its own header and all the row names."""
+    if not lines[0].startswith(" "):
+        return None
+    filled = [line.rstrip(" \\") for line in lines if line.strip()]
+    names = [line.split(None, 1)[0] for line in filled if line]
+    if len(names) != len(filled) or len(names) < 3 or names[1] not in names[2:]:
+        return None
+    size = names.index(names[1], 2) - 1
+    starts = range(size, len(filled), size)
+    if size <= _FEWEST_WRAPPED or any(
+        names[start + 1 : start + size] != names[1:size] or filled[start] == filled[0]
+        for start in starts
+    ):
+        return None
+    rows = (
+        [filled[row], *(filled[s + row].lstrip().removeprefix(names[row]) for s in starts)]
+        for row in range(1, size)
+    )
+    return ["  ".join(filled[::size]), *map("  ".join, rows)]
 
 
 def _is_rule(line: str) -> bool:

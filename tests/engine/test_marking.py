@@ -84,6 +84,7 @@ SAVES = {
     "6 digits": lambda t: t.to_csv(index=False, header=False, sep=" ", float_format="%.6g"),
     "single precision": lambda t: t.astype("float32").to_csv(index=False),
     "aligned": lambda t: t.to_string(),
+    "printed in blocks": lambda t: t.to_string(line_width=40),
     "shuffled": lambda t: t.sample(frac=1, random_state=1).round(4).to_csv(),
     "cut off": lambda t: (np.trunc(t * 1e4 + 1e-7 * np.sign(t)) / 1e4).to_csv(index=False),
     "rounded twice": lambda t: t.round(4).round(3).to_csv(index=False),
@@ -185,6 +186,13 @@ def test_a_class_joined_to_rows_in_another_order_is_wrong():
     assert charged(saved(tables)) == {"twoclass_normalised": (WRONG,)}
 
 
+def test_an_unknown_error_is_charged_once_though_each_file_has_its_own_row_order():
+    rng = np.random.default_rng(0)
+    tables = worked(normalise=np.log1p)
+    files = saved(tables, lambda t: t.sample(frac=1, random_state=rng).to_csv(index=False))
+    assert charged(files) == {"normalised": (WRONG,)}
+
+
 def test_a_row_that_became_the_header_of_every_file_is_charged_once():
     first = worked()["prepared"].iloc[0].astype(str)
     first["c"] = first["a"] + ".1"  # as pandas renames a repeated name
@@ -237,12 +245,32 @@ def test_a_name_that_suits_another_table_makes_no_rival():
     assert charged(files) == {"normalised": (WRONG, "row_wise")}
 
 
+def test_a_table_worked_from_a_rounding_that_no_file_shows_is_correct():
+    data = generated(0).assign(a=generated(0).a / 97)
+    step = '{ id = "n", kind = "normalise", from = "prepared" }'
+    evaluator = evaluator_for(ONE_STEP.format(step=step), towns=data)
+    for places, verdict in ((4, CORRECT), (2, WRONG)):
+        x = data[["a", "b", "c"]].round(places)
+        text = ((x - x.min()) / (x.max() - x.min())).assign(y=data.target).to_csv(index=False)
+        assert mark(evaluator, {"n.csv": text})["towns.n"].verdict is verdict
+
+
+def test_column_numbers_with_gaps_are_no_row_of_a_short_table():
+    short = worked()["twoclass"].iloc[:-1].set_axis([2, 3, 5, 6, 7, 9, 10, 1], axis=1)
+    finding = mark(coursework(), {"towns_twoclass.csv": short.to_csv(index=False)})[
+        "towns.twoclass"
+    ]
+    assert [(note.code, note.facts) for note in finding.notes] == [("row_count", {"count": 159})]
+
+
 def test_coarse_rounding_is_not_credited():
     files = saved(worked()) | saved({"normalised": worked()["normalised"].round(1)})
     assert charged(files) == {"normalised": (WRONG, "rounded_too_coarsely")}
 
 
-@pytest.mark.parametrize("content", [b"", b"\x00\x01\x02\xff" * 50, b"PK\x03\x04 cut short"])
+@pytest.mark.parametrize(
+    "content", [b"", b"\x00\x01\x02\xff" * 50, b"PK\x03\x04 cut short", b"a,b,class\n"]
+)
 def test_an_unreadable_file_costs_only_its_own_item(content):
     files = saved(worked()) | {"towns_normalised.csv": content}
     assert outcomes(files) == {"normalised": (REVIEW,)}

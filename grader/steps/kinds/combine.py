@@ -1,12 +1,17 @@
 from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from grader.compare.cells import table_cells
 from grader.compare.numbers import Array
 from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.shapes.table import TableStep
+from grader_reference.scaling import normalise
+
+Labels: TypeAlias = "pd.Series[Any]"
 
 _COLUMNS_COMPARED = 8
 
@@ -26,24 +31,32 @@ class Combine(TableStep):
             last = slice(-min(counts), None)
             with_fields, with_class = with_fields.keep_rows(last), with_class.keep_rows(last)
         if _out_of_step(with_fields, with_class):
-            raise CannotApply("the tables have their rows in different orders: use one order")
+            return with_fields.with_labels(_classes_in_step(with_fields, with_class))
         return replace(with_fields, labels=with_class.classes)
 
 
 def _out_of_step(one: Table, other: Table) -> bool:
-    """Whether the tables hold the same fields, on any scale, but not in the same order of rows."""
-    if one.fields.shape != other.fields.shape:
+    """Whether two tables hold the same fields, on any scale, in different orders of rows."""
+    if one.names != other.names or one.labels is None:
         return False
-    columns = slice(min(len(one.names), _COLUMNS_COMPARED))
-    first, second = (table_cells(table).matrix[:, columns] for table in (one, other))
-    if _correlation(first, second) > 0.9:
-        return False
-    return _correlation(np.sort(first, axis=0), np.sort(second, axis=0)) > 0.99
+    first, second = _standardised(one, _COLUMNS_COMPARED), _standardised(other, _COLUMNS_COMPARED)
+    is_alike = (np.sort(first, axis=0) * np.sort(second, axis=0)).sum() > 2 * (first * second).sum()
+    return bool(is_alike and (_usual(other.classes, one.labels) != other.classes).mean() > 0.05)
 
 
-def _correlation(first: Array, second: Array) -> float:
-    """The mean over the pairs of columns that vary."""
-    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
-    scale = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
-    shared = (first * second).sum(axis=0)[scale > 0] / scale[scale > 0]
-    return float(shared.mean()) if len(shared) else 1.0
+def _classes_in_step(one: Table, other: Table) -> Labels:
+    """Pair the rows by nearness. Their old class then corrects the few that are paired wrongly."""
+    from scipy.spatial import KDTree
+
+    partners = KDTree(_standardised(other)).query(_standardised(one), eps=0.5)[1]
+    return _usual(other.classes.iloc[partners].reset_index(drop=True), one.classes)
+
+
+def _usual(labels: Labels, groups: Labels) -> Labels:
+    """For each row, the commonest label in its group."""
+    old, (new, names) = pd.factorize(groups)[0], pd.factorize(labels, use_na_sentinel=False)
+    return pd.Series(names[pd.crosstab(old, new).idxmax(axis=1)[old].to_numpy()])
+
+
+def _standardised(table: Table, columns: int | None = None) -> Array:
+    return normalise(table_cells(table).matrix[:, : len(table.names)][:, :columns], "z-score")

@@ -160,7 +160,7 @@ def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]
     if all(map(printed, header[1:])) and header[0] and corner in (None, "height"):
         # There is no header: the field, the class, then the bins.
         keys = ["field", "class"] if not _CLASS.search(header[0]) else [""]
-        return keys + [""] * (len(header) - len(keys)), rows
+        return (keys + [""] * len(header))[: len(header)], rows
     return header, body
 
 

@@ -56,9 +56,9 @@ class TableStep(Step[Table, Sheet]):
     def read(self, item: Item, sheet: Sheet, context: Context) -> Sheet:
         if _CUT_SHORT.search(sheet.text):
             raise Unreadable("it is a printout that leaves out part of the table")
-        if sheet.frame.empty:
-            raise Unreadable("it has no rows of data")
         rows, width = table_cells(context.reference(item.id)).frame.shape
+        if sheet.frame.empty or (sheet.header is None and len(sheet.frame) == 1 < rows):
+            raise Unreadable("it has no rows of data")
         if sheet.frame.shape[1] == 1 < width:
             raise Unreadable("it does not split into columns")
         if rows > 2 * width + 4 and np.allclose(sheet.frame.shape, (width, rows), rtol=0, atol=2):
