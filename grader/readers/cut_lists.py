@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     r"(?<![^\W\d])(?<![\d.])\d*\.?\d+(?:[eE][-+]?\d{1,3})?"
 )
 _RULE = re.compile(r"\s*[<>]=? ?\S{1,40}\s*->")
+_INTERVAL = re.compile(r"[(\[].{3,60}[)\]]")
 _NOISE = re.compile(
     r"^\W*\[\[?\d+\]\]?(?= |$)|^\s*\d+[.)] |->.*|np\.float\d+|dtype.*|\(\d{1,9}/\d[^)]{0,60}\)"
     r"|(?<![\d.])\d{1,6} (?:cuts?|bins?|intervals?)\b"
@@ -44,6 +45,9 @@ def cuts_in_text(text: str, fields: Sequence[str], is_other: Callable[[str], boo
     found: dict[str, list[float]] = {}
     current, wordy = fields[0] if len(fields) == 1 else None, False
     for line in _telling_lines(text.split("\n")):
+        cells = line.split("\t")
+        if any(_INTERVAL.fullmatch(cell) or _NO_CUT.fullmatch(cell) for cell in cells):
+            line = "\t".join(cell for cell in cells if not cell.isdigit())  # a bin's counts
         line = _NOISE.sub(" ", line)
         mentions = list(naming.finditer(line))
         if not mentions and is_other(line):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -31,6 +32,9 @@ CONVENTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "cfs search": {"extras": ("none", "locally predictive")},
 }
 
+# Every convention and mistake starts from the same bins.
+_levels: WeakKeyDictionary[Table, dict[object, tuple[list[Codes], Codes]]] = WeakKeyDictionary()
+
 
 def ways_for(used: Iterable[str], ways: Iterable[Way]) -> list[Way]:
     """The ways, less the conventions of the scores that are not `used`."""
@@ -52,10 +56,15 @@ class Scored(OnFields):
     def levels(
         self, table: Table, cut_places: str = "values", *, one_cut: bool = False
     ) -> tuple[list[Codes], Codes]:
-        columns, y = self.candidates(table, gaps=True)
-        return [
-            scores.categories(c, y, one_cut=one_cut, by_rows=cut_places == "rows") for c in columns
-        ], y
+        known, key = _levels.setdefault(table, {}), (str(self.fields), cut_places, one_cut)
+        if key not in known:
+            columns, y = self.candidates(table, gaps=True)
+            by_rows = cut_places == "rows"
+            known[key] = (
+                [scores.categories(c, y, one_cut=one_cut, by_rows=by_rows) for c in columns],
+                y,
+            )
+        return known[key]
 
     def gains(
         self,

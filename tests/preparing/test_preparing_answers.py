@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from preparing.one_step import assignment, outcome
+from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import KBinsDiscretizer
 
 from grader.engine.answer_files import answer_files
 from grader.model.findings import Verdict
+from grader.render.pdf import html_to_pdf
 from support.assignments import bundled, mark
 
 
@@ -134,6 +136,7 @@ WEKA_HEADER = r"""# MDL
         ('{"commute": [4.75], "visits": [5.35, 10.45], "locker": []}', "correct"),
         ("age: 34.5\ncommute: 4.75\nvisits: 5.35, 10.45\nhours: 6.15", "correct"),
         ("commute: [0.5, 4.75, 17.7]\nvisits: [-inf, 5.35, 10.45, inf]", "correct"),
+        ("field\tbin\trows\ncommute\t(0, 4.75]\t160\nvisits\t(5.35, 10.45]\t125\n", "correct"),
         (WEKA_HEADER, "correct"),
         ("commute: 4.75\nvisits: 5.35", "split_only_once"),
         ("visits: 5.35, 10.45", "cuts_left_out"),
@@ -167,7 +170,8 @@ def test_later_steps_follow_from_the_students_cuts(filled):
         '[[steps]]\nid = "gains"\nkind = "attribute_scores"\nfrom = "answer"\nfields = ["visits"]'
     )
     step = assignment(filled, "cut_points", 'fields = ["visits"]', later)
-    found = mark(step, {"answer.txt": "visits: 5.35", "gains.txt": "visits: 0.1861"})
+    gain = mutual_info_score(filled["visits"] > 7.05, filled["renewed"]) / np.log(2)
+    found = mark(step, {"answer.txt": "visits: 7.05", "gains.txt": f"visits: {gain:.4f}"})
     assert found["d.gains"].verdict is Verdict.FOLLOW_THROUGH
 
 
@@ -264,3 +268,12 @@ def test_the_data_as_it_was_given_is_no_arff_file():
     text = (bundled("preparing").assignment.folder / "data/members.csv").read_text()
     assert verdict("arff", text, "members_arff.arff") == "not_arff"
     assert verdict("arff", text, "members.csv") == "missing"
+
+
+def test_a_table_of_bins_that_runs_over_a_page():
+    rows = "".join(f"<tr><td>visits<td>{cut}" for cut in (5.35, 10.45, 16.6))
+    broken = rows.replace("<tr><td>visits<td>16", '<tr style="break-before: page"><td>visits<td>16')
+    style = "<style>td, th { border: 1px solid; padding: 4px 20px }</style>"
+    html = f"{style}<h1>Cuts by chi-squared</h1><table><tr><th>field<th>cut{broken}</table>"
+    finding = mark(bundled("preparing"), {"report.pdf": html_to_pdf(html)})["members.chi_merge"]
+    assert finding.verdict in (Verdict.CORRECT, Verdict.REVIEW)

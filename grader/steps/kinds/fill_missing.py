@@ -152,7 +152,7 @@ class FillMissing(Trained, OpenTableStep):
                 values[row] = value if levels is None else levels[int(value)]
                 if len(set(fill.choices)) > 1:
                     tied[name, row] = (
-                        fill.choices if levels is None else levels[np.intp(fill.choices)]
+                        fill.choices if levels is None else levels[list(map(int, fill.choices))]
                     )
             filled[name] = values
         fields = with_columns(table, filled).fields

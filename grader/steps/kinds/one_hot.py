@@ -40,7 +40,8 @@ class OneHot(OnFields, OpenTableStep):
     usual_names = ("one hot", "dummies", "indicators", "encoded")
 
     def ways_to_slip(self) -> Iterable[Way]:
-        return [way for way in self.ways() if way["original"] == self.accepted("original")[0]]
+        original = self.accepted("original")[0]
+        return [{"levels": levels, "original": original} for levels in self.accepted("levels")[:2]]
 
     def compute(
         self, table: Table, *, levels: str = "all", original: str = "replaced", slip: str = ""
@@ -61,8 +62,8 @@ class OneHot(OnFields, OpenTableStep):
             if slip == "numbered":
                 coded[name] = pd.DataFrame({name: column.values})
         full = with_columns(table, coded, original)
-        if full.frame.columns.has_duplicates:
-            twice = full.frame.columns[full.frame.columns.duplicated()][0]
+        if (titles := full.fields.columns).has_duplicates:
+            twice = titles[titles.duplicated()][0]
             raise CannotApply(f"column {twice!r} has the name of a new column: rename it")
         if levels == "all" or slip == "numbered":
             return full

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -111,10 +112,11 @@ class CutsStep(Step[Splits, Readings]):
         classes, rows = category_names(value.classes), []
         shown = sorted(classes.unique())[:6]
         for name, cuts in value.cuts.items():
-            edges = [f"{cut:.6g}" for cut in cuts]
-            labels = [f"up to {edge}" for edge in edges] + [
-                f"over {edges[-1]}" if edges else "no cut"
+            edges = ["−∞", *(f"{cut:.6g}" for cut in cuts), "∞"]
+            labels = [
+                f"({low}, {high}{')' if high == '∞' else ']'}" for low, high in pairwise(edges)
             ]
+            labels = labels if len(cuts) else ["no cut"]
             for number, label in enumerate(labels, 1):
                 counts = classes[value.fields[name] == number].value_counts()
                 rows.append((name * (number == 1), label, *(str(counts.get(c, 0)) for c in shown)))

@@ -73,14 +73,16 @@ def with_columns(table: Table, columns: Mapping[str, Any], original: str = "repl
 
     If the `original` is "kept", the old values follow the last field.
     """
-    parts = [
-        new if isinstance(new := columns.get(name, table.fields[name]), pd.DataFrame)
-        else pd.Series(new, table.fields.index, name=name)
-        for name in table.names
-    ]  # fmt: skip
-    if original == "kept":
-        parts += [table.fields[name].rename(f"{name} (original)") for name in columns]
-    return Table(pd.concat(parts, axis=1), table.labels)
+    fields = table.fields.copy(deep=False)
+    for name, new in columns.items():
+        if isinstance(new, pd.DataFrame):
+            place = list(fields.columns).index(name)
+            fields = pd.concat([fields.iloc[:, :place], new, fields.iloc[:, place + 1 :]], axis=1)
+        else:
+            fields[name] = new
+        if original == "kept":
+            fields[f"{name} (original)"] = table.fields[name]
+    return Table(fields, table.labels)
 
 
 def as_sheet(given: Sheet, frame: pd.DataFrame, header: tuple[str, ...] | None) -> Sheet:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
-from grader.model.report import Role
+from grader.model.report import Report, Role
 from grader.readers.report_figures import blocks_in_context
 from grader.steps.base import Context, Item
 from grader.steps.shapes.figure_claims import (
@@ -42,14 +42,27 @@ def sections_for(item: Item, context: Context) -> Iterator[Section]:
             yield section_of(sheet)
         elif sheet in small and not mentions.of(names[0]):
             yield from _in_lines(item, context, section_of(sheet), names)
-    report = context.work.report
-    for block, titles in blocks_in_context(report) if report else ():
+    if report := context.work.report:
+        yield from _in_report(item, context, report)
+
+
+def _in_report(item: Item, context: Context, report: Report) -> Iterator[Section]:
+    """A table or listing may be broken over pages, so its pieces are joined, and never sure."""
+    mentions, pieces = mentions_in(context), []
+    for block, titles in blocks_in_context(report):
         texts = [text for text in (block.text, *titles) if mentions.of(text)]
-        if report and texts and _is_about(item, context, [*texts, *titles]):
-            text = "\n".join("\t".join(cell.text for cell in row) for row in block.rows)
-            is_sure = block.role in (Role.TABLE, Role.LISTING) and not block.scanned
-            doubt = None if is_sure else Note("figures_in_prose")
-            yield Section(text or block.text, report.locate(block), doubt=doubt)
+        if not texts or not _is_about(item, context, [*texts, *titles]):
+            continue
+        if block.role in (Role.TABLE, Role.LISTING):
+            pieces.append(block)
+        else:
+            yield Section(block.text, report.locate(block), doubt=Note("figures_in_prose"))
+    if pieces:
+        text = "\n".join(
+            "\n".join("\t".join(cell.text for cell in row) for row in block.rows) or block.text
+            for block in pieces
+        )
+        yield Section(text, report.locate(pieces[0]), doubt=Note("report_pieces"))
 
 
 def _is_about(item: Item, context: Context, texts: Sequence[str]) -> bool:
