@@ -276,7 +276,9 @@ def _place(answer: Answer[Any]) -> str:
 def _likeness(item: Item, sheet: Sheet, expected: Any, inputs: Sequence[Any]) -> float:
     try:
         return item.step.likeness(sheet, expected, inputs)
-    except Unreadable:
+    except Exception as error:  # one odd sheet must not cost the whole hand-in
+        if os.environ.get("GRADER_DEBUG") and not isinstance(error, Unreadable):
+            raise
         return 0.0
 
 
