@@ -2,7 +2,6 @@
 
 import errno
 import io
-import os
 from collections.abc import Mapping
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from grader.batch.source import Source
 from grader.engine.evaluator import Evaluator
 from grader.lms.grades import grade
 from grader.lms.intake import open_submission
-from grader.model.errors import GraderError, Unreadable
+from grader.model.errors import GraderError, Unreadable, debugging
 from grader.model.findings import Correction, Finding, Hints, Note, Result
 from grader.model.handin import HandIn
 from grader.model.people import Intake, Student, Submission
@@ -220,6 +219,6 @@ def _write_feedback(job: Job, record: Record, hand_in: HandIn | None) -> str:
 def cause_of(error: Exception) -> str:
     if isinstance(error, GraderError | Unreadable | OSError):
         return one_line(str(error))
-    if os.environ.get("GRADER_DEBUG"):
+    if debugging():
         raise error
     return one_line(f"grader failed on it ({type(error).__name__}: {error})")

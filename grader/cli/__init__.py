@@ -1,14 +1,13 @@
 """The `grader` command. Each subcommand is a module here that defines `command`."""
 
 import gc
-import os
 import sys
 from importlib import import_module
 
 import click
 
 from grader import __version__
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, debugging
 
 # Listed here so that `--help` imports none of them.
 COMMANDS = {
@@ -53,7 +52,7 @@ class Commands(click.Group):
         except (KeyboardInterrupt, click.Abort):
             message = "stopped before finishing"
         except Exception as error:
-            if os.environ.get("GRADER_DEBUG"):
+            if debugging():
                 raise
             message = _explain(error)
         from grader.render.text import printable

@@ -1,6 +1,5 @@
 """An assignment, ready to give its reference values and to mark hand-ins."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ from grader.engine.marking import Marking
 from grader.engine.naming import Names
 from grader.engine.other_variants import flag_other_variants
 from grader.engine.replay import Basis, Failed, Replays
-from grader.model.errors import CannotApply, GraderError
+from grader.model.errors import CannotApply, GraderError, debugging
 from grader.model.findings import Correction, Finding, Note, Result, Verdict
 from grader.model.handin import File, HandIn
 from grader.readers.work import read_work
@@ -30,7 +29,7 @@ class Evaluator:
     def __init__(self, assignment: Assignment, *, check: bool = True) -> None:
         self.assignment = assignment
         self.replays = Replays()
-        self.likenesses: LRUCache[tuple[str, str], float] = LRUCache(50_000)
+        self.likenesses: LRUCache[tuple[str, str, str], float] = LRUCache(50_000)
         self.sources = {
             f"{name}.data": Basis(name, partial(assignment.tables.get, name))
             for name in assignment.tables
@@ -111,7 +110,7 @@ class Evaluator:
 
     def _failure(self, item_id: str, failed: Failed) -> GraderError:
         unforeseen = failed.kind is not CannotApply
-        if unforeseen and os.environ.get("GRADER_DEBUG"):
+        if unforeseen and debugging():
             self.bases[item_id].make()
         item = self.assignment.item(item_id)
         where = f" cannot apply to {item.dataset.id}" if item.dataset else ""

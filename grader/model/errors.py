@@ -1,5 +1,12 @@
 """The failures that are explained to a user instead of shown as a traceback."""
 
+import os
+
+
+def debugging() -> bool:
+    """Whether a fault of ours should raise, where it is otherwise worded or sent to review."""
+    return bool(os.environ.get("GRADER_DEBUG"))
+
 
 class GraderError(Exception):
     """A command cannot do its job. The message says why and what to do; the exit status is 2."""

@@ -1,6 +1,5 @@
 """Findings put into words, from the wording files, at a hint level."""
 
-import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, debugging
 from grader.model.findings import Finding, Hints, Note, Result
 from grader.render.hints import COMMENT, withhold
 from grader.render.pages import environment
@@ -129,7 +128,7 @@ class Wording:
             return one_line(_template(source).render(scope) if "{" in source else source)
         except (jinja2.TemplateError, TypeError, ValueError):
             # A slip in one sentence must not cost a student their result.
-            if os.environ.get("GRADER_DEBUG"):
+            if debugging():
                 raise
             return ""
 

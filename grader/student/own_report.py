@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.loading import Assignment
+from grader.engine.collecting import Collector
 from grader.engine.evaluator import Evaluator
-from grader.engine.marking import Marking
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.handin import HandIn
 from grader.readers.report.text import count_words
@@ -56,7 +56,7 @@ def write_own_report(evaluator: Evaluator, hand_in: HandIn, path: Path, author: 
     for title, steps in report_plan(assignment):
         blocks = []
         for items in steps:
-            shown = {item: list(_exhibits(item, marking)) for item in items}
+            shown = {item: list(_exhibits(item, marking.collector)) for item in items}
             lacking += [i.title for i in items if i.step.marks and not (shown[i] or texts.get(i))]
             exhibits = joined([exhibit for own in shown.values() for exhibit in own])
             text = "\n\n".join(filter(None, map(texts.get, items)))
@@ -101,12 +101,14 @@ def _paragraphs(assignment: Assignment, source: str) -> tuple[dict[Item, str], l
     return texts, strays
 
 
-def _exhibits(item: Item, marking: Marking) -> Iterator[Exhibit]:
-    answers = [answer for answer in marking.answers.get(item.id, ()) if answer.value is not None]
+def _exhibits(item: Item, found: Collector) -> Iterator[Exhibit]:
+    if not item.step.marks:
+        return
+    answers = [answer for answer in found.answers_to(item) if answer.value is not None]
     if answers and (own := item.step.show(item, answers[0].value)):
         yield from own
         return
-    for sheet in marking.sheets_for(item):
+    for sheet in found.sheets_for(item):
         if sheet.frame.empty and sheet.text:
             yield Passage("\n".join(sheet.text.splitlines()[:_LINES_SHOWN]), verbatim=True)
             continue
