@@ -126,21 +126,29 @@ def _on_dataset(item: Item, parts: list[Section], context: Context) -> Readings:
         tuple(replace(b, text=text) for b in main[1:] if (text := _remarks(b))),
         tuple(block for block in _prose(main) if not re.search(r"(?i)accurac", block.text)),
     ]
+    return readings, _strays(item, parts, results if beside else set())
+
+
+def _strays(item: Item, parts: list[Section], results: set[Block]) -> tuple[Block, ...]:
+    """Text that may be about the item's dataset, though it is not plainly its passage."""
+    assert item.dataset
     names = {item.dataset.id: item.dataset.names}
-    unowned = [b for s in parts if s.dataset is None for b in s.blocks]
-    unowned = [block for block in unowned if block not in results or not beside]
-    others = [b for s in parts if s.dataset and s not in own for b in s.blocks]
-    spare = [b for b in _prose(unowned) if count_words(b.text) >= 30 or named(b.text, names)]
-    spare += [block for block in _prose(others) if named(block.text, names)]
-    # Text in a picture is not read, and a caption may be where the discussion was put.
-    spare += [
-        b
-        for b in beside
-        if b.role is not Role.HEADING
-        and count_words(b.text or table_text(b)) >= 40
-        and not b.is_figure
-    ]
-    return readings, tuple(block for block in spare if block.text)
+    is_unnamed = all(section.dataset != item.dataset.id for section in parts)
+    found = []
+    for section in parts:
+        for block in section.blocks:
+            text = _remarks(block)
+            is_long = count_words(text) >= 30
+            if section.dataset == item.dataset.id:
+                is_stray = is_long
+            elif section.dataset is None:
+                is_stray = block not in results and (is_long or bool(named(text, names)))
+            else:  # with no heading of its own, it would seem to continue the section before
+                runs_on = is_unnamed and is_long and block.page != section.blocks[0].page
+                is_stray = runs_on or bool(named(text, names))
+            if is_stray and (block.role is Role.PARAGRAPH or section.dataset == item.dataset.id):
+                found.append(replace(block, text=text) if block.rows else block)
+    return tuple(found)
 
 
 def _remarks(block: Block) -> str:

@@ -103,6 +103,12 @@ def test_wording_outranks_order():
     assert not_correct(marked(report(first, second))) == {}
 
 
+@pytest.mark.parametrize("title", ["Using a reduced number of fields", "Results this time"])
+def test_everyday_words_in_a_caption_do_not_hide_a_table(title):
+    second = f"<p>Table 2: {title}</p>{table(results(REDUCED))}"
+    assert not_correct(marked(report(second=second))) == {}
+
+
 def test_a_misleading_caption_costs_nothing():
     second = f"<p>Table 2: To compare with the full data</p>{table(results(REDUCED))}"
     assert not_correct(marked(report(second=second))) == {}
@@ -210,6 +216,10 @@ def test_a_discussion_is_missing_only_if_nothing_could_be_it():
     assert with_towns("<h2>Towns</h2>")["towns.discussion"].verdict == "missing"
     unnamed = with_towns(f"<h2>First data</h2><p>{discussion('towns')}</p>")
     assert unnamed["towns.discussion_length"].verdict == "review"
+    unheaded = marked(
+        report(sections=[f"<h2>Towns</h2><p>{discussion('towns')}", discussion("cells")])
+    )
+    assert set(verdicts(unheaded, "word_count").values()) == {"review"}
 
 
 def test_the_stated_choice_is_checked_against_the_table():

@@ -4,6 +4,7 @@ import base64
 import io
 
 import pypdf
+import pypdfium2
 import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -56,6 +57,32 @@ def test_covered_text_is_not_read():
     assert (
         text(f'<p>Plain words.</p><p style="margin-top: 40pt">Secret</p>{cover}') == "Plain words."
     )
+
+
+def unpainted(body):
+    """A page whose text is in the render mode that draws nothing."""
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf(body)))
+    content = writer.pages[0].get_contents()
+    content.set_data(content.get_data().replace(b"BT", b"BT 3 Tr"))
+    writer.pages[0].replace_contents(content)
+    return writer.pages[0]
+
+
+def test_unpainted_text_counts_only_as_ocr_and_only_over_a_scans_ink():
+    seen, unseen = f"<p>{SENTENCE}</p>", '<p style="margin-top: 5cm">Secret words.</p>'
+    writer = pypdf.PdfWriter()
+    writer.add_page(unpainted(seen))
+    writer.write(plain := io.BytesIO())
+    assert not read_pdf("r.pdf", plain.getvalue()).blocks
+
+    picture = pypdfium2.PdfDocument(pdf(seen))[0].render(2, grayscale=True).to_pil()
+    picture.save(scan := io.BytesIO(), "PDF", resolution=144)
+    writer = pypdf.PdfWriter(clone_from=scan)
+    writer.pages[0].merge_page(unpainted(seen + unseen))
+    writer.write(layered := io.BytesIO())
+    report = read_pdf("r.pdf", layered.getvalue())
+    assert [(block.text, block.scanned) for block in report.blocks] == [(SENTENCE.strip(), True)]
+    assert not report.confident
 
 
 def test_white_on_dark_is_read():

@@ -80,7 +80,7 @@ def _shapes(page: PageContent) -> list[Box]:
         return []
     from scipy import ndimage
 
-    rows, columns = edges.shape[0] // _CELL, edges.shape[1] // _CELL
+    rows, columns = len(edges) // _CELL, len(edges.T) // _CELL
     cells = edges[: rows * _CELL, : columns * _CELL].reshape(rows, _CELL, columns, _CELL)
     labels, _ = ndimage.label(cells.any(axis=(1, 3)), np.ones((3, 3)))
     return [
