@@ -95,6 +95,11 @@ def test_text_is_mended():
     assert text(body) == "The field was normalised to 84.6% by min-max."
 
 
+def test_each_bullet_is_a_paragraph():
+    found = blocks(f"<ul><li>{SENTENCE[:-2]}<li>Field 2 is flat</ul>")
+    assert [(block.role, block.text[0]) for block in found] == [(Role.PARAGRAPH, "•")] * 2
+
+
 def test_running_headers_and_page_numbers_are_dropped():
     css = '@page { @top-left { content: "Student A" } @bottom-center { content: counter(page) } }'
     pages = [f"Page {word} says this." for word in ("one", "two", "three")]

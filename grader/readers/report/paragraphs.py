@@ -10,6 +10,7 @@ from typing import Self
 from grader.model.report import Block, Box, Role, enclosing
 from grader.readers.report.lines import Line, distance
 from grader.readers.report.text import (
+    BULLETS,
     LONGEST_CAPTION,
     PLAIN_LEVEL,
     has_word,
@@ -100,6 +101,8 @@ def _continues(group: list[Line], line: Line, right: float, style: BodyStyle) ->
     step = (line.baseline - last.baseline) / last.size
     if _is_code(last, style) or _is_code(line, style):
         return _is_code(last, style) == _is_code(line, style) and step < 3
+    if line.text[0] in BULLETS:
+        return False
     if last.text.endswith("-") and line.text[0].islower() and step < 3:
         return True
     if step > 1.15 * max(style.pitch, 1.2) or abs(line.size / last.size - 1) > 0.08:

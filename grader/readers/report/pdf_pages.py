@@ -189,8 +189,8 @@ def _pieces(
         if address != previous:
             runs.append((at, styles[address], []))
         previous = None if code == _LINE_END_HYPHEN else address
-        if not letter.isprintable():
-            garbled += bool(clean(letter))
+        if not (letter.isprintable() or clean(letter).isprintable()):
+            garbled += 1
             letter = _TEX_LIGATURES.get(code, "")
         runs[-1][2].append(letter)
     pieces = [_piece(textpage, display, *run) for run in runs]

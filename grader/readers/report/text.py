@@ -4,12 +4,13 @@ import re
 import unicodedata
 
 SMALLEST_LEGIBLE = 4.0  # points
+BULLETS = "•◦▪●■‣"
 LONGEST_CAPTION = 35  # words, in one that does not say that it is a caption
 LEAST_CONTRAST = 24  # of 255 grey levels
 PLAIN_LEVEL = 40  # of a heading in the body's own type: larger and bolder type comes before it
 
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\0"))
-_HYPHENS = dict.fromkeys(map(ord, "\u2010\u2011"), "-")
+_PLAINER = {0x2010: "-", 0x2011: "-", 0xF0B7: "•"}  # the last is how Word writes a bullet
 _NUMBER = re.compile(r"[(\[~≈]?[-+−]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?\s?%?[)\]*†]*")
 _CAPTION = re.compile(
     r"(?i:figure|fig\.?|table|tab\.|chart|graph|plot|listing)\s*(\d+(\.\d+)*[a-z]?|[IVX]+)?"
@@ -21,7 +22,7 @@ def clean(text: str) -> str:
     """Undo ligatures and the like, and drop characters that have no width."""
     # A raised footnote mark would otherwise become one more digit of the number before it.
     text = re.sub(r"(?<=[\d%])[¹²³⁰-⁹]+", "", text)
-    return unicodedata.normalize("NFKC", text).translate(_UNSEEN | _HYPHENS)
+    return unicodedata.normalize("NFKC", text).translate(_UNSEEN | _PLAINER)
 
 
 def is_number(text: str) -> bool:
@@ -43,7 +44,7 @@ def is_title(text: str, most_words: int) -> bool:
     return (
         has_word(text)
         and len(words) <= most_words
-        and not re.search(r"^[•◦▪\uf0b7–-]|[.,;]$", text)
+        and not re.search(rf"^[{BULLETS}–-]|[.,;]$", text)
     )
 
 
