@@ -94,8 +94,15 @@ class Filing:
         # One unnamed file may serve two items whose answers are the same.
         twins = (self._alike[:, column] > 0.9999) & (self._named.max(axis=1, initial=0) < 0.25)
         # A faint likeness takes no sheet from a later item, but the answer may not be missing.
-        guesses = [*np.flatnonzero(twins), *(row for row in spare if alike[row] >= _FAINT)]
-        return [Pick(self._sheets[row], guessed=True) for row in guesses[:1]]
+        promised = {
+            max(self._free(c), key=lambda r: self._weights[r, c], default=-1) for c in waiting
+        }
+        faint = [
+            row for row in alike if alike[row] >= _FAINT and (row in spare or row not in promised)
+        ]
+        return [
+            Pick(self._sheets[row], guessed=True) for row in [*np.flatnonzero(twins), *faint][:1]
+        ]
 
     def problem_for(self, item: Item) -> Problem | None:
         """An unreadable file that may have held the item's answer."""

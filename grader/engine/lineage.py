@@ -10,6 +10,7 @@ from grader.model.table import Table
 from grader.steps.base import Dataset, Item
 
 _MOST_GUESSES = 8  # for a step that was not handed in, where the possibilities multiply
+_MOST_EARLIER_SLIPS = 48  # carried through one step, since they multiply down a chain
 _PLACES = (3, 4, 5, 6)
 
 
@@ -110,8 +111,9 @@ class Lineage:
             for slip in item.step.slips()
             for way in item.step.ways_to_slip()
         ]
-        earlier = product(self.inputs_with_unseen_slips(item), item.step.ways())
-        return found + [self._replays.step(item, way, inputs) for inputs, way in earlier]
+        earlier = product(item.step.ways(), self.inputs_with_unseen_slips(item))
+        runs = islice(earlier, _MOST_EARLIER_SLIPS)
+        return found + [self._replays.step(item, way, inputs) for way, inputs in runs]
 
 
 def _distinct(bases: Iterable[Basis]) -> list[Basis]:

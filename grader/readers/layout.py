@@ -132,6 +132,12 @@ class _Shape:
     def recurs(self, row: Row, column: int) -> bool:
         return any(other is not row and other[column] == row[column] for other in self.sample)
 
+    def is_new(self, row: Row, column: int) -> bool:
+        """Whether a word stands over a column of a few categories, and is none of them."""
+        values = [other[column] for other in self.sample if other is not row]
+        is_category = not self.numeric[column] and 3 * len(set(values)) <= len(values)
+        return is_category and row[column] not in values
+
     def is_remark(self, row: Row) -> bool:
         """Whether a row is a title or a note, even if a spreadsheet padded it to the full width."""
         if self.is_comment(row):
@@ -196,6 +202,8 @@ class _Shape:
         if len(misplaced) == sum(self.numeric) > 1:
             return True
         words = [j for j, cell in enumerate(row) if _is_name(cell)]
+        if len(misplaced) == sum(self.numeric) == 1 and any(self.is_new(row, j) for j in words):
+            return True
         if any(self.recurs(row, j) for j in words):  # as a class does, and a name does not
             return False
         if not any(self.numeric):

@@ -333,3 +333,9 @@ def test_what_python_and_pandas_print():
 
 def test_infinity_is_a_number():
     assert body(read("a,b\n1,inf\n2,-Inf")) == [[1, math.inf], [2, -math.inf]]
+
+
+def test_a_header_may_share_a_name_with_a_value_below_it():
+    body = "".join(f"{n}.5,{'abc'[n % 3]},{('yes', 'no')[n % 2]}\n" for n in range(12))
+    (sheet,) = read_sheets(File("data.csv", f"n,c,y\n{body}".encode()))
+    assert (sheet.header, len(sheet.frame)) == (("n", "c", "y"), 12)

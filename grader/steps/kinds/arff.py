@@ -45,7 +45,7 @@ class Arff(TableStep):
         Mistake("numbers_declared_nominal", slip="nominal"),
         Mistake("gaps_written_as_zero", zeros=True),
     )
-    flaws = (*TableStep.flaws, *_FAULTS)  # type: ignore[assignment]
+    flaws = (*TableStep.flaws, *_FAULTS)
     usual_names = ("arff", "weka")
 
     nominal: list[FieldName] = []

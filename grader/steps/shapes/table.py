@@ -30,7 +30,7 @@ _CUT_SHORT = re.compile(
 class TableStep(Step[Table, Sheet]):
     filed = True
     telling = True
-    flaws = ("rounded_too_coarsely", *COLUMN_FLAWS)
+    flaws: ClassVar[tuple[str, ...]] = ("rounded_too_coarsely", *COLUMN_FLAWS)
     presentations: ClassVar = {
         "row_order": ("as given", "another"),
         "column_order": ("as given", "another"),
