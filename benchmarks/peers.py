@@ -64,7 +64,8 @@ def prepare_otter() -> None:
     for stem in STEMS:
         (tests / f"{stem}.py").write_text(
             f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {stem!r}\n"
-            f"@test_case(points=1)\ndef test(passes, checks):\n    assert passes(checks, {stem!r})\n"
+            f"@test_case(points=1)\ndef test(passes, checks):\n"
+            f"    assert passes(checks, {stem!r})\n"
         )
     subprocess.run(["otter", "generate"], cwd=WORK / "otter", **QUIET)
     for student in PLAN:

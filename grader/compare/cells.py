@@ -29,7 +29,7 @@ class Cells:
 
     @cached_property
     def matrix(self) -> Array:
-        wordy = [not pd.api.types.is_numeric_dtype(dtype) for dtype in self.frame.dtypes]
+        wordy = [dtype.kind not in "fiub" for dtype in self.frame.dtypes.tolist()]
         if any(wordy):
             values = np.empty(self.frame.shape, order="F")
             plain = np.flatnonzero(np.logical_not(wordy))

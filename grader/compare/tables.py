@@ -61,8 +61,11 @@ class Comparison:
     def agrees(self) -> bool:
         if not self.same_shape or not (self._starts_alike or self._profiles_agree):
             return False
-        if self.rows is None:
-            return not self.differs.any()
+        if not self._differs_in_order.any():
+            return True
+        drift = np.abs(self.values.mean(axis=0) - self.expected.profile[:, 2])
+        if (drift > self._slack(self.expected.profile)).any() or self.rows is None:
+            return False
         # Rows were paired by nearness, which could use one row twice: so count the values too.
         ordered = np.sort(self.values, axis=0), np.sort(self.expected.matrix, axis=0)
         return not self.differs.any() and bool(
@@ -103,13 +106,14 @@ class Comparison:
     @cached_property
     def rows(self) -> Indices | None:
         """For each of the student's rows the expected one, or None if they are in order."""
-        wrong_in_order = self._differs_in_order.any(axis=1).sum()
-        if wrong_in_order == 0 or self._alike_share < 0.8:
+        astray = np.flatnonzero(self._differs_in_order.any(axis=1))
+        if len(astray) == 0 or self._alike_share < 0.8:
             return None
-        nearest = self._nearest_rows(self.values, self.expected.matrix)
-        wrong = self._differing(self.values, self.expected.matrix[nearest]).any(axis=1).sum()
+        nearest = self._nearest_rows(self.values, self.expected.matrix, astray)
+        paired = self.values[astray], self.expected.matrix[nearest[astray]]
+        wrong = self._differing(*paired).any(axis=1).sum()
         # Rows that differ only in class would find each other; that is no change of order.
-        return nearest if wrong < wrong_in_order and (wrong == 0 or self._moved) else None
+        return nearest if wrong < len(astray) and (wrong == 0 or self._moved) else None
 
     @cached_property
     def values(self) -> Array:
@@ -143,7 +147,7 @@ class Comparison:
             return None
         if self._moved and self._alike_share >= 0.8:
             fields = self._arranged[:, :-1], self.expected.matrix[:, :-1]
-            expected = expected[self._nearest_rows(*fields)]
+            expected = expected[self._nearest_rows(*fields, np.arange(len(expected)))]
         from scipy.optimize import linear_sum_assignment
 
         together = np.zeros((len(ours), len(ours)))
@@ -190,14 +194,17 @@ class Comparison:
         decimals, tolerance = self.leeway.decimals, self.leeway.tolerance
         return differing(given, expected, decimals, tolerance, truncated=self.leeway.truncated)
 
-    def _nearest_rows(self, given: Array, expected: Array) -> Indices:
+    def _nearest_rows(self, given: Array, expected: Array, sought: Indices) -> Indices:
+        """A partner for each row. Those not `sought`, and those without one, stay in place."""
         from scipy.spatial import KDTree
 
-        # The bound keeps the search quick for rows that have no partner; those stay in place.
         scale = self._slack(self.expected.profile)[: given.shape[1]]
         tree = KDTree(expected / scale, balanced_tree=False)
-        found = tree.query(given / scale, p=np.inf, distance_upper_bound=1.01)[1]
-        return np.where(found < len(expected), found, np.arange(len(given)))
+        # The bound keeps the search quick for rows that have no partner.
+        found = tree.query(given[sought] / scale, p=np.inf, distance_upper_bound=1.01)[1]
+        partners = np.arange(len(given))
+        partners[sought] = np.where(found < len(expected), found, sought)
+        return partners
 
 
 def profile_distances(expected: Array, given: Array) -> Array:

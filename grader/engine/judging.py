@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from typing import Any
 
-from grader.compare.columns import COLUMN_FLAWS
 from grader.engine.lineage import Lineage
 from grader.engine.replay import Basis, Failed, Replays, usable
 from grader.model.findings import Note, Verdict
@@ -20,7 +19,6 @@ from grader.steps.base import (
     Step,
     Way,
 )
-from grader.steps.ties import NEEDS_ROUNDED_DATA
 
 Inputs = tuple[Basis, ...]
 
@@ -81,7 +79,7 @@ class Judge:
         clean_first = sorted(likely, key=lambda inputs: any(b.own_errors for b in inputs))
         flawed = long_shot = None
         for fit in self._accepted_fits(self.step, given, clean_first):
-            if NEEDS_ROUNDED_DATA in _codes(fit.match.notes) and not self._other_version_fits():
+            if fit.match.long_shot and not self._other_version_fits():
                 long_shot = long_shot or fit
             elif fit.match.flaw is None:
                 return self._credit(fit)
@@ -95,7 +93,7 @@ class Judge:
                 n: c for n, c in used.items() if c not in map(str, self.step.accept.get(n, [c]))
             }
             return self._fault(fit_anyway, [CONVENTION_NOT_ACCEPTED], used=refused)
-        if flawed and flawed.match.flaw in COLUMN_FLAWS:  # a known mistake may say more
+        if flawed and flawed.match.partial:  # a known mistake may say more
             return self._diagnose(given, likely, flawed) or Judgement(Verdict.WRONG)
         if flawed and flawed.match.flaw:
             return self._fault(flawed, [flawed.match.flaw])
@@ -121,8 +119,7 @@ class Judge:
         return next((fit for fit in fits if fit.match.flaw is None), None)
 
     def _other_version_fits(self) -> bool:
-        """Some rounding of the data fits many a figure by chance, so it is not believed beside a
-        figure for the other version that is wrong."""
+        """A long shot is not believed beside a wrong answer for the other version."""
         if not self.sibling or not (answer := self.sibling[1]) or answer.value is None:
             return True
         other = self.sibling[0]
@@ -155,7 +152,7 @@ class Judge:
             for fit in self._fits(self.item, self.step, given, likely, self._ways_of(slip.way)):
                 if fit.match.flaw is None:
                     return self._charged_once(fit, [slip.code])
-                if fit.match.flaw in COLUMN_FLAWS:
+                if fit.match.partial:
                     partly.append((fit, [slip.code]))
         rounded = self.lineage.inputs_rounded(self.item) if self.step.filed else []
         if fit := _first(self._fits(self.item, self.step, given, rounded, self.step.ways())):
@@ -261,7 +258,7 @@ class Judge:
     ) -> Iterator[Fit]:
         for inputs, way in product(all_inputs, ways):
             basis = self.replays.step(item, way, inputs)
-            if usable(value := self.replays.value(basis)) and (match := step.match(given, value)):
+            if match := self.replays.match(step, given, basis):
                 yield Fit(basis, way, match)
 
 

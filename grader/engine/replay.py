@@ -7,8 +7,9 @@ from typing import Any
 import xxhash
 from cachetools import LRUCache
 
+from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.steps.base import Item, Way
+from grader.steps.base import Item, Match, Step, Way
 
 _CACHED_CELLS = 8_000_000
 
@@ -47,6 +48,7 @@ class Replays:
     def __init__(self) -> None:
         self._values: LRUCache[str, Any] = LRUCache(_CACHED_CELLS, getsizeof=_cells)
         self._personal: LRUCache[str, Any] = LRUCache(_CACHED_CELLS, getsizeof=_cells)
+        self._matches: LRUCache[str, Match | None] = LRUCache(20_000)
 
     def next_student(self) -> None:
         self._personal.clear()
@@ -64,6 +66,18 @@ class Replays:
             frozenset().union(*(basis.slips for basis in inputs)),
             any(basis.personal for basis in inputs),
         )
+
+    def match(self, step: Step[Any, Any], given: Any, basis: Basis) -> Match | None:
+        """Whether an answer is this value. Many files in a class are the same, and large."""
+        key = None
+        if isinstance(given, Sheet) and given.digest and not basis.personal:
+            key = digest(given.digest, basis.key, step.accept)
+            if key in self._matches:
+                return self._matches[key]
+        match = step.match(given, value) if usable(value := self.value(basis)) else None
+        if key:
+            self._matches[key] = match
+        return match
 
     def value(self, basis: Basis) -> Any:
         """The value, or `Failed`, or None for a basis that adds nothing to the others."""

@@ -20,7 +20,7 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return [str(name) for name in self.fields.columns]
+        return [str(name) for name in self.fields.columns.tolist()]
 
     @property
     def frame(self) -> pd.DataFrame:

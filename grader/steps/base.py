@@ -58,6 +58,8 @@ class Match:
     conventions: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     flaw: str | None = None  # a mistake that `match` itself can name, such as coarse rounding
+    partial: bool = False  # the flaw is that only a part agrees; a replayed mistake may say more
+    long_shot: bool = False  # so many answers fit this way that the fit may be chance
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,6 @@ SEARCHES = {
 }
 RULES = (*QUICK_RULES, *SEARCHES, "second neighbour", "refit")
 OTHER_KS = (2, 3, 4, 7, 9, 10, 11)
-NEEDS_ROUNDED_DATA = "needs_rounded_data"
 
 _MOST_CLASSES = 200
 _FIRST_SAMPLE = 40

@@ -261,7 +261,8 @@ def test_a_variants_kit_has_only_that_students_rows(tmp_path):
         'datasets.wine = { sklearn = "wine", variant.rows = 30 }\n'
         'steps = [{ id = "scaled", kind = "normalise" }]'
     )
-    assert run("kit", tmp_path, "-o", kit := tmp_path / "kit").exit_code == 2
+    kit = tmp_path / "kit"
+    assert run("kit", tmp_path, "-o", kit).exit_code == 2
     assert run("kit", tmp_path, "-o", kit, "--student", "s01").exit_code == 0
     assert "secret" not in (kit / "assignment.toml").read_text()
     table = pd.read_csv(kit / "data/wine.csv", index_col="class")
@@ -274,7 +275,8 @@ def test_a_variants_kit_has_only_that_students_rows(tmp_path):
 
 def test_the_gradescope_zip_runs_in_its_folder_layout(course, tmp_path):
     """setup.sh needs the package index, so this Python stands in for the one that it installs."""
-    assert run("gradescope", course, "-o", packed := tmp_path / "a.zip").exit_code == 0
+    packed = tmp_path / "a.zip"
+    assert run("gradescope", course, "-o", packed).exit_code == 0
     root = tmp_path / "autograder"
     with zipfile.ZipFile(packed) as archive:
         archive.extractall(root / "source")

@@ -13,14 +13,7 @@ from grader.readers.figures import Printed
 from grader.steps.base import Answer, Context, Item, Match, Mistake, Way
 from grader.steps.figure_search import figures_for
 from grader.steps.shapes.percentage import Percentage, PercentageStep, Span, overlaps
-from grader.steps.ties import (
-    NEEDS_ROUNDED_DATA,
-    OTHER_KS,
-    QUICK_RULES,
-    RULES,
-    Experiment,
-    experiment,
-)
+from grader.steps.ties import OTHER_KS, QUICK_RULES, RULES, Experiment, experiment
 from grader.steps.vocabulary import with_synonyms
 from grader_reference.nearest import Matrix
 from grader_reference.scaling import normalise
@@ -88,7 +81,8 @@ class Accuracy(PercentageStep):
             return found
         if overlaps(self._meant(given), expected.possible()):
             return found
-        return replace(found, notes=(Note(NEEDS_ROUNDED_DATA, {"value": given.text}),))
+        note = Note("needs_rounded_data", {"value": given.text})
+        return replace(found, notes=(note,), long_shot=True)
 
     def doubt(self, given: Printed, expected: Percentage) -> Note | None:
         if note := super().doubt(given, expected):

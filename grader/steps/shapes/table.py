@@ -88,7 +88,7 @@ class TableStep(Step[Table, Sheet]):
             if coarse.agrees:
                 return Match(flaw="rounded_too_coarsely")
         flaw = column_flaw(found)
-        return Match(flaw=flaw) if flaw else None
+        return Match(flaw=flaw, partial=True) if flaw else None
 
     def gap(self, given: Sheet, expected: Table) -> float:
         found = self.compare(given, expected)
