@@ -10,7 +10,7 @@ from grader.assignment.spec import DatasetSpec
 from grader.model.errors import Unreadable
 from grader.model.handin import File
 from grader.model.table import Table
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 
 
 def load_table(folder: Path, name: str, dataset: DatasetSpec) -> Table:

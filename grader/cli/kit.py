@@ -26,7 +26,7 @@ def command(folder: Path, out: Path, student: str | None, ids: Path | None) -> N
     """Write what students get: the brief, the data, empty answer tables and the public checks."""
     from grader.assignment.loading import load
     from grader.model.errors import GraderError
-    from grader.readers.text import to_text
+    from grader.readers.tables.text import to_text
     from grader.student.kit import hints_before_marking, write_kit
 
     assignment = load(folder)

@@ -11,7 +11,7 @@ from grader.engine.replay import usable
 from grader.model.errors import Unreadable, debugging
 from grader.model.findings import Correction, Location, Note
 from grader.model.handin import File, Problem, Sheet
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 from grader.readers.work import Work
 from grader.steps.base import Answer, Item, ReportRules
 

@@ -17,7 +17,7 @@ from grader.model.errors import CannotApply, GraderError, debugging
 from grader.model.findings import Correction, Finding, Note, Result, Verdict
 from grader.model.handin import File, HandIn
 from grader.readers.work import read_work
-from grader.steps.report_parts import is_about
+from grader.steps.locating.report_parts import is_about
 
 
 class Evaluator:

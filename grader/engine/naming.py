@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from grader.steps.base import Dataset, Item
-from grader.steps.vocabulary import first_named, named, squash, with_synonyms
+from grader.steps.locating.vocabulary import first_named, named, squash, with_synonyms
 
 EXACT = 1.0
 OTHER_DATASET = -1.0

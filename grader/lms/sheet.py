@@ -97,7 +97,7 @@ def _texts(path: Path, data: bytes) -> Iterator[GradeSheet]:
 
 def _tabs(path: Path, data: bytes) -> Iterator[GradeSheet]:
     """A filled-in workbook is written as CSV, which is what each LMS takes."""
-    from grader.readers.workbooks import workbook_tabs
+    from grader.readers.tables.workbooks import workbook_tabs
 
     for _, tab in workbook_tabs(data):
         by_line = dict(zip(tab.lines, tab.grid(), strict=True))

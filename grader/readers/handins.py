@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from grader.model import limits
@@ -38,24 +37,14 @@ def open_hand_in(path: Path, student_id: str | None = None) -> HandIn:
     return unpacker.finish(student_id or stem)
 
 
-def gather(student_id: str, files: Iterable[File]) -> HandIn:
-    """Make a hand-in of files already in memory: unpack the archives and drop the litter."""
-    entries = (_in_memory(archives.clean_path(file.path), file.data) for file in files)
-    return gather_entries(student_id, (e for e in entries if not archives.is_litter(e.path)))
-
-
 def gather_entries(student_id: str, entries: Iterable[Entry]) -> HandIn:
-    """As `gather`, but a file is read only once its size is known to be within the limits."""
+    """Unpack the archives and drop the litter. A file is read only if it is within the limits."""
     unpacker = _Unpacker(student_id)
     try:
         unpacker.add_all(entries, "", 0)
     except Unreadable as error:
         unpacker.problems.append(Problem(student_id, str(error), container=True))
     return unpacker.finish(student_id)
-
-
-def _in_memory(path: str, data: bytes) -> Entry:
-    return Entry(path, len(data), partial(bytes, data))
 
 
 class _Unpacker:

@@ -11,7 +11,7 @@ from grader.model.errors import Unreadable
 from grader.model.handin import File, HandIn, Problem, Sheet
 from grader.model.report import Report
 from grader.readers.report import find_report
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 
 # Many correct files in a class are byte for byte the same. The size is in cells.
 _parsed: LRUCache[tuple[str, str], list[Sheet]] = LRUCache(

@@ -11,13 +11,13 @@ from grader.engine.evaluator import Evaluator
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.handin import HandIn
 from grader.readers.report.text import count_words
-from grader.readers.text import to_text
+from grader.readers.tables.text import to_text
 from grader.render.model_answer import joined, report_plan
 from grader.render.pages import markdown
 from grader.render.report_layout import Block, Section, Written, write_report
 from grader.render.wording import Wording
 from grader.steps.base import Item
-from grader.steps.vocabulary import squash
+from grader.steps.locating.vocabulary import squash
 
 PARAGRAPHS = "report.md"
 

@@ -19,7 +19,7 @@ from grader.model.findings import Location
 from grader.model.handin import File, HandIn
 from grader.model.people import Submission
 from grader.readers.report import read_report
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 from grader.render.text import number
 from grader.store import Record
 

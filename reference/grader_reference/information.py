@@ -21,14 +21,3 @@ def contingency(values: Any, labels: Any) -> NDArray[np.int64]:
     columns, classes = pd.factorize(np.asarray(labels), use_na_sentinel=False)
     cells = np.bincount(rows * len(classes) + columns, minlength=len(kinds) * len(classes))
     return cells.reshape(len(kinds), len(classes))
-
-
-def entropy(labels: Any) -> float:
-    codes, _ = pd.factorize(np.asarray(labels), use_na_sentinel=False)
-    return float(entropy_of_counts(np.bincount(codes)))
-
-
-def information_gain(values: Any, labels: Any) -> float:
-    counts = contingency(values, labels)
-    left = np.average(entropy_of_counts(counts), weights=counts.sum(axis=1))
-    return float(entropy_of_counts(counts.sum(axis=0)) - left)

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from grader.model.handin import File
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 from grader.render.exhibits import to_html
 from grader.render.pdf import html_to_pdf
-from grader.steps.shapes.histogram_tables import read_histograms
+from grader.steps.shapes.histograms.tables import read_histograms
 from support import require
 from support.assignments import mark
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from grader.model.handin import File
-from grader.readers.sheets import read_sheets
-from grader.steps.shapes.histogram_tables import read_histograms
+from grader.readers.tables.sheets import read_sheets
+from grader.steps.shapes.histograms.tables import read_histograms
 from support.assignments import mark
 
 NAME = "towns_histograms.csv"

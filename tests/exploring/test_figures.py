@@ -222,7 +222,7 @@ def test_long_repetitive_lines_are_not_credited(piece):
 
 OWN_KIND = """
 from grader.steps.base import Mistake
-from grader.steps.shapes.figures import Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figures, FiguresStep
 
 
 class Variation(FiguresStep):

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.model.findings import Location
-from grader.readers.printouts import figures_in_text
+from grader.readers.answers.printouts import figures_in_text
 
 WEKA = "rent =\n\n      9.8394 * area +\n     -7.5614 * walk +\n    119.9372\n"
 WEKA_LOGISTIC = "Variable    no\n====\nhousing=owns    0.7878\nhousing=rents    -0.858\n"

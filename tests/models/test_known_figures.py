@@ -8,7 +8,7 @@ import pytest
 
 from grader.model.handin import File
 from grader.model.table import Table
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 from grader.steps.registry import load_kind
 from grader_reference.scaling import normalise
 from grader_reference.validation import cross_validated, knn

@@ -4,7 +4,7 @@ import pytest
 
 from grader.model.errors import Unreadable
 from grader.model.handin import File
-from grader.readers.sheets import read_sheets
+from grader.readers.tables.sheets import read_sheets
 from support import shared
 
 HEAD = """% a comment

@@ -12,10 +12,9 @@ import pytest
 
 from grader.model.errors import Unreadable
 from grader.model.handin import File
-from grader.readers import bulk
-from grader.readers.handins import gather
-from grader.readers.sheets import read_grids, read_sheets
-from support.packing import ods, tarred, xlsx, zipped
+from grader.readers.tables import bulk
+from grader.readers.tables.sheets import read_sheets
+from support.packing import gather, ods, tarred, xlsx, zipped
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 PIECES = [
@@ -54,9 +53,7 @@ def check_sheets(data):
         for sheet in read_sheets(File("file", data)):
             assert sheet.header is None or len(sheet.header) == sheet.frame.shape[1], data
             assert all(kind in ("float64", "str") for kind in map(str, sheet.frame.dtypes)), data
-    with suppress(Unreadable):
-        for grid in read_grids(File("file", data)):
-            assert all(isinstance(cell, str) for row in grid for cell in row), data
+            assert all(isinstance(cell, str) for row in sheet.grid for cell in row), data
 
 
 @pytest.mark.parametrize("seed", range(len(TEXTS)))

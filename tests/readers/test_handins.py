@@ -14,8 +14,8 @@ import pytest
 from grader.model import limits
 from grader.model.errors import GraderError
 from grader.model.handin import File
-from grader.readers.handins import gather, open_hand_in
-from support.packing import tarred, zipped
+from grader.readers.handins import open_hand_in
+from support.packing import gather, tarred, zipped
 
 WORK = {"accuracy.csv": b"a,b\n1,2\n", "yeast/Größe данные.csv": b"3,4\n"}
 LITTER = dict.fromkeys(

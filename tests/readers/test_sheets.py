@@ -9,8 +9,8 @@ import pytest
 from grader.model import limits
 from grader.model.errors import Unreadable
 from grader.model.handin import File
-from grader.readers import bulk
-from grader.readers.sheets import read_grids, read_sheets
+from grader.readers.tables import bulk
+from grader.readers.tables.sheets import read_sheets
 from support import shared
 
 
@@ -267,9 +267,9 @@ def test_free_text_is_kept(text):
     assert len(sheet.grid) == len(text.splitlines())
 
 
-def test_grids_are_whole_and_untyped():
-    (grid,) = read_grids(File("roster.csv", b"id,name\n" + b'007,"A, NA"\n' * 4000))
-    assert grid == (("id", "name"), *[("007", "A, NA")] * 4000)
+def test_the_grid_is_untyped():
+    (sheet,) = read_sheets(File("ids.csv", b"id,name\n" + b'007,"A, NA"\n' * 4))
+    assert sheet.grid == (("id", "name"), *[("007", "A, NA")] * 4)
 
 
 @pytest.mark.parametrize(

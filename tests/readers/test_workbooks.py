@@ -4,7 +4,7 @@ import pytest
 
 from grader.model.errors import Unreadable
 from grader.model.handin import File
-from grader.readers.sheets import read_grids, read_sheets
+from grader.readers.tables.sheets import read_sheets
 from support.packing import ods, xlsx, zipped
 
 NUMBER = '<table:table-cell office:value-type="float" office:value="0.5" {}/>'
@@ -50,7 +50,8 @@ def test_a_formula_with_no_result_is_not_a_missing_value():
 
 def test_grids_hold_whole_numbers_without_a_point():
     data = xlsx(tab=[["id", "mark"], [20240001, 0.1 + 0.2]])
-    assert read_grids(File("a.xlsx", data)) == [(("id", "mark"), ("20240001", "0.3"))]
+    (sheet,) = read_sheets(File("a.xlsx", data))
+    assert sheet.grid == (("id", "mark"), ("20240001", "0.3"))
 
 
 def test_opendocument():

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.steps.stated_fields import stated_choice
+from grader.steps.locating.stated_fields import stated_choice
 
 NAMES = ["mean radius", "mean texture", "mean perimeter", "mean area", "mean smoothness"]
 

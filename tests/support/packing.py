@@ -6,6 +6,15 @@ import zipfile
 
 import openpyxl
 
+from grader.readers.archives import Entry, clean_path, is_litter
+from grader.readers.handins import gather_entries
+
+
+def gather(student_id, files):
+    """A hand-in of files in memory."""
+    entries = [Entry(clean_path(f.path), len(f.data), f.data.__bytes__) for f in files]
+    return gather_entries(student_id, [entry for entry in entries if not is_litter(entry.path)])
+
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
     stream = io.BytesIO()

@@ -1,13 +1,12 @@
 """Find the report in a hand-in, and read it."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from cachetools import LRUCache, cached
 
-from grader.model.errors import Unreadable
+from grader.model.errors import Unreadable, debugging
 from grader.model.handin import File, HandIn, Problem
 from grader.model.report import Report, Role
 from grader.readers.report.text import count_words, is_number
@@ -109,7 +108,7 @@ def _attempt(read: Callable[[File], Report], file: File) -> Report | Problem:
     except Unreadable as cause:
         return Problem(file.path, str(cause))
     except Exception as error:  # a fault of ours costs only the report's items
-        if os.environ.get("GRADER_DEBUG"):
+        if debugging():
             raise
         return Problem(file.path, f"reading it failed ({type(error).__name__})")
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from grader.model.findings import Note
 from grader.model.table import Table
-from grader.readers.figures import Printed
+from grader.readers.answers.figures import Printed
 from grader.steps.base import Answer, Context, Item, Match, Mistake, Way
-from grader.steps.figure_search import figures_for
+from grader.steps.locating.figure_search import figures_for
+from grader.steps.locating.vocabulary import with_synonyms
 from grader.steps.shapes.percentage import Percentage, PercentageStep, Span, overlaps
 from grader.steps.ties import OTHER_KS, QUICK_RULES, RULES, Experiment, experiment
-from grader.steps.vocabulary import with_synonyms
 from grader_reference.nearest import Matrix
 from grader_reference.scaling import normalise
 

@@ -10,9 +10,9 @@ from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.arff import arff_header, arff_rows, is_arff
-from grader.readers.cells import MISSING
-from grader.readers.text import to_text
+from grader.readers.tables.arff import arff_header, arff_rows, is_arff
+from grader.readers.tables.cells import MISSING
+from grader.readers.tables.text import to_text
 from grader.steps.base import Context, Item, Match, Mistake
 from grader.steps.columns import FieldName, category_names, name_of, with_gaps
 from grader.steps.shapes.table import TableStep

@@ -4,11 +4,11 @@ from typing import Any, ClassVar
 from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.figures import Labelled
-from grader.readers.weka_selection import ranked_attributes
+from grader.readers.answers.figures import Labelled
+from grader.readers.answers.weka_selection import ranked_attributes
 from grader.steps.base import Answer, Context, Item, Mistake, Way
 from grader.steps.merits import CONVENTIONS, FieldScore, Scored, ways_for
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep, Stated
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep, Stated
 from grader.steps.shapes.sections import Section, section_of, sections_for
 
 _BARS_SHOWN = 12

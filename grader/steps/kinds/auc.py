@@ -1,5 +1,5 @@
 from grader.steps.kinds.roc import SCORE_SLIPS, rates_of
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader.steps.shapes.predictions import Predictions
 
 _ALIASES = ("ROC AUC", "AUROC", "ROC area", "area under the curve", "area under curve")

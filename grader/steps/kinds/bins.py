@@ -12,13 +12,13 @@ from grader.compare.cells import sheet_cells, table_cells
 from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.cut_lists import numbers_in_label
+from grader.readers.answers.cut_lists import numbers_in_label
 from grader.steps.base import Item, Mistake, Way
 from grader.steps.columns import sample, with_gaps
+from grader.steps.locating.vocabulary import squash
 from grader.steps.modelling import OnFields
 from grader.steps.shapes.binned import Binned, binned, fields_to_bin
 from grader.steps.shapes.open_table import OpenTableStep, as_sheet, with_columns
-from grader.steps.vocabulary import squash
 from grader_reference import binning
 from grader_reference.columns import Codes, Floats
 

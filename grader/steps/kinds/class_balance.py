@@ -6,7 +6,7 @@ from grader.model.exhibits import Chart, Exhibit, Grid, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import FieldName, category_names
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 
 MOST_CATEGORIES = 100
 

@@ -5,7 +5,7 @@ from pydantic import Field
 from grader.model.table import Table
 from grader.steps.base import Mistake
 from grader.steps.columns import FieldName, rows_in, sample
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader_reference import inference
 
 

@@ -11,11 +11,11 @@ from grader.model.errors import Unreadable
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.count_tables import Square, squares_in
+from grader.readers.answers.count_tables import Square, squares_in
 from grader.steps.base import Answer, Context, Item, Match, Step
+from grader.steps.locating.vocabulary import named
 from grader.steps.shapes.elsewhere import found_elsewhere
 from grader.steps.shapes.predictions import Predictions
-from grader.steps.vocabulary import named
 
 Counts = NDArray[np.int64]
 Squares = tuple[Square, ...]

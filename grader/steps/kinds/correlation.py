@@ -11,7 +11,7 @@ from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import FieldName, category_names, numeric_fields, sample, with_gaps
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader_reference.descriptive import correlations
 
 MOST_FIELDS = 40

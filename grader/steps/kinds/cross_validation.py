@@ -9,7 +9,7 @@ from grader.steps.base import Mistake
 from grader.steps.kinds.folds import Folding
 from grader.steps.kinds.knn import WRONG_K, require_neighbours
 from grader.steps.modelling import classes_of, once
-from grader.steps.shapes.figures import Figures
+from grader.steps.shapes.figures.step import Figures
 from grader.steps.shapes.validated import ValidatedStep
 from grader_reference.columns import Floats
 from grader_reference.scaling import Method

@@ -11,7 +11,7 @@ from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.printed_trees import PrintedTree, read_tree
+from grader.readers.answers.printed_trees import PrintedTree, read_tree
 from grader.steps.base import Answer, Context, Item, Match, Mistake, Step, Way
 from grader.steps.modelling import (
     SCALINGS,

@@ -10,11 +10,11 @@ from pydantic import Field
 from grader.model.errors import CannotApply
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.figures import Labelled, Printed, printed
+from grader.readers.answers.figures import Labelled, Printed, printed
 from grader.steps.base import Answer, Context, Item, Mistake, Way
 from grader.steps.columns import FieldName
 from grader.steps.modelling import OnFields, columns_of, nominal, numbered
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep, Stated
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep, Stated
 from grader.steps.shapes.sections import Section, section_of, sections_for
 from grader_reference.mixed import differences, rescaled
 from grader_reference.scaling import Method

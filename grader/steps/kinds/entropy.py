@@ -4,7 +4,7 @@ from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.base import Mistake
 from grader.steps.modelling import TRAINED_ON_TEST, Trained, classes_of, columns_of
-from grader.steps.shapes.figures import Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figures, FiguresStep
 from grader_reference.information import contingency, entropy_of_counts
 from grader_reference.trees import Learner, best_splits
 

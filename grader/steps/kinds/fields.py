@@ -15,11 +15,11 @@ from grader.model.handin import Sheet
 from grader.model.report import Role
 from grader.model.table import Table
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.passages import is_on_topic, text_of
-from grader.steps.report_figures import READ_BY_OCR
-from grader.steps.report_parts import dataset_names, sections_in
-from grader.steps.stated_fields import counts_from_zero, listed_choices, stated_choice
-from grader.steps.vocabulary import named
+from grader.steps.locating.passages import is_on_topic, text_of
+from grader.steps.locating.report_figures import READ_BY_OCR
+from grader.steps.locating.report_parts import dataset_names, sections_in
+from grader.steps.locating.stated_fields import counts_from_zero, listed_choices, stated_choice
+from grader.steps.locating.vocabulary import named
 from grader_reference.separation import ranking
 
 Choice = tuple[int, ...]  # field numbers, from 1

@@ -9,7 +9,7 @@ from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import FieldName, category_names, numeric_fields, rows_in, sample
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader_reference import descriptive
 from grader_reference.descriptive import QUARTILE_RULES, QuartileRule, Values
 

@@ -9,8 +9,8 @@ from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.base import Mistake, Way
 from grader.steps.columns import category_name
-from grader.steps.shapes.histogram import HistogramStep
-from grader.steps.shapes.histogram_counts import RANGES, Histogram, Histograms, Sample
+from grader.steps.shapes.histograms.counts import RANGES, Histogram, Histograms, Sample
+from grader.steps.shapes.histograms.step import HistogramStep
 from grader_reference.histograms import count
 
 _MOST_CLASSES = 12

@@ -17,7 +17,7 @@ from grader.steps.modelling import (
     numbered,
 )
 from grader.steps.shapes.coefficients import CoefficientsStep, Fitted, require_independent
-from grader.steps.shapes.figures import Figure, Figures
+from grader.steps.shapes.figures.step import Figure, Figures
 from grader_reference.regression import linear, r_squared
 
 _R_SQUARED = ("R2", "R^2", "R squared", "R square", "rsq", "multiple R squared", "score")

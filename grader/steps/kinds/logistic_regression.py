@@ -19,7 +19,7 @@ from grader.steps.modelling import (
     numbered,
 )
 from grader.steps.shapes.coefficients import CoefficientsStep, Fitted, require_independent
-from grader.steps.shapes.figures import Figures, Stated
+from grader.steps.shapes.figures.step import Figures, Stated
 from grader_reference.columns import Column
 from grader_reference.regression import (
     NoSolution,

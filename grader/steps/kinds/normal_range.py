@@ -9,7 +9,7 @@ from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import FieldName, name_of, sample
-from grader.steps.shapes.figures import Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figures, FiguresStep
 from grader_reference.inference import RULE_OF_THUMB, around, normal_multiplier
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from grader.steps.base import Mistake
 from grader.steps.shapes.coefficients import INTERCEPT, CoefficientsStep, Fitted
-from grader.steps.shapes.figures import Figure, Figures
+from grader.steps.shapes.figures.step import Figure, Figures
 from grader_reference.regression import Model
 
 

@@ -11,9 +11,9 @@ from grader.model.exhibits import Exhibit
 from grader.model.handin import Sheet
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake, Way
+from grader.steps.locating.vocabulary import squash
 from grader.steps.modelling import OnFields, nominal
 from grader.steps.shapes.open_table import OpenTableStep, as_sheet, with_columns
-from grader.steps.vocabulary import squash
 
 _DROPPED = {"first dropped": 0, "last dropped": -1}
 

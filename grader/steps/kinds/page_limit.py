@@ -9,9 +9,9 @@ from grader.model.handin import Sheet
 from grader.model.report import Page, Report, Role
 from grader.readers.report.text import count_words
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.passages import is_on_topic
-from grader.steps.report_parts import sections_in
-from grader.steps.vocabulary import named
+from grader.steps.locating.passages import is_on_topic
+from grader.steps.locating.report_parts import sections_in
+from grader.steps.locating.vocabulary import named
 
 _PAPERS = {"A4": (595, 842), "Letter": (612, 792)}
 _SLACK = 0.02  # of a side, for printers' rounding

@@ -9,7 +9,7 @@ from grader.model.errors import CannotApply
 from grader.steps.base import Mistake
 from grader.steps.kinds.confusion_matrix import Confusion, Counts
 from grader.steps.modelling import Classes
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 
 Measure = Literal["accuracy", "precision", "recall", "specificity", "F1"]
 _ALIASES = {

@@ -7,11 +7,11 @@ import pandas as pd
 from grader.compare.numbers import differing
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
-from grader.readers.row_lists import Listed
+from grader.readers.answers.row_lists import Listed
 from grader.steps.base import Item, Match, Mistake
 from grader.steps.kinds.logistic_regression import Setting
 from grader.steps.modelling import Classes
-from grader.steps.shapes.figures import Figures
+from grader.steps.shapes.figures.step import Figures
 from grader.steps.shapes.predictions import ROWS_SHOWN, Predictions
 from grader.steps.shapes.row_list import Lists, RowListStep
 from grader_reference.columns import Floats

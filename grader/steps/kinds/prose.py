@@ -5,7 +5,7 @@ from grader.model.exhibits import Exhibit, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.passages import passage_for
+from grader.steps.locating.passages import passage_for
 
 
 class Prose(Step[str, str]):

@@ -9,7 +9,7 @@ from grader.model.table import Table
 from grader.steps.base import Mistake, Way
 from grader.steps.kinds.knn import require_neighbours
 from grader.steps.modelling import classes_of, once
-from grader.steps.shapes.figures import Figures
+from grader.steps.shapes.figures.step import Figures
 from grader.steps.shapes.validated import ValidatedStep
 from grader_reference.validation import (
     accuracy,

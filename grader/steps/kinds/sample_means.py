@@ -9,7 +9,7 @@ from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.table import Table
 from grader.steps.base import Item, Mistake
 from grader.steps.columns import FieldName, name_of, sample
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader_reference.inference import around, draw_means, sample_means
 
 CHANCE = 4.5  # standard errors; honest draws stray further a few times in a million

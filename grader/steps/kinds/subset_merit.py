@@ -9,7 +9,7 @@ from grader.model.findings import Note
 from grader.model.table import Table
 from grader.steps.base import Mistake, Way
 from grader.steps.merits import CONVENTIONS, Scored, SubsetScore, Wrapper, ways_for
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep, Stated
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep, Stated
 from grader_reference.attribute_scores import Subset, consistency
 from grader_reference.validation import Accuracy, accuracy_range
 

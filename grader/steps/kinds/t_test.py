@@ -9,7 +9,7 @@ from grader.model.errors import CannotApply
 from grader.model.table import Table
 from grader.steps.base import Mistake, Way
 from grader.steps.columns import FieldName, name_of, rows_in, sample, with_gaps
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep
 from grader_reference.descriptive import Values
 from grader_reference.inference import Alternative, t_test
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from grader.steps.base import Mistake
 from grader.steps.kinds.kmeans import Clustering
-from grader.steps.shapes.figures import Figures, FiguresStep
+from grader.steps.shapes.figures.step import Figures, FiguresStep
 from grader_reference.clustering import centres
 
 _ALIASES = ("inertia", "tot.withinss", "withinss", "WSS", "SSE", "sum of squares", "squared errors")

@@ -9,7 +9,7 @@ from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
 from grader.readers.report.text import count_words
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.passages import passage_for, text_of
+from grader.steps.locating.passages import passage_for, text_of
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from grader.model.errors import CannotApply
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.steps.base import Item, Match
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep, Stated
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep, Stated
 from grader_reference.columns import Column
 from grader_reference.regression import Model, redundant
 

@@ -10,7 +10,7 @@ import pandas as pd
 from grader.compare.numbers import is_round
 from grader.model.errors import Unreadable
 from grader.model.handin import Sheet
-from grader.readers.figures import printed
+from grader.readers.answers.figures import printed
 from grader.steps.base import Answer, Context, Item, Step, Value
 from grader.steps.shapes.elsewhere import found_elsewhere
 from grader_reference.columns import Floats

@@ -12,13 +12,13 @@ from grader.model.errors import Unreadable
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.cut_lists import CutList, cuts_in_text, numbers_in_label
+from grader.readers.answers.cut_lists import CutList, cuts_in_text, numbers_in_label
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.columns import category_names, with_gaps
+from grader.steps.locating.vocabulary import named
 from grader.steps.shapes.binned import Binned, binned
-from grader.steps.shapes.figure_answers import named_but_unread
+from grader.steps.shapes.figures.answers import named_but_unread
 from grader.steps.shapes.sections import Section, section_of, sections_for
-from grader.steps.vocabulary import named
 from grader_reference.columns import Floats
 from grader_reference.supervised_binning import Cuts
 

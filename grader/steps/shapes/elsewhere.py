@@ -11,9 +11,10 @@ from grader.model.errors import Unreadable
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
 from grader.model.report import Role
+from grader.readers.answers.report_figures import blocks_in_context
 from grader.steps.base import Answer, Context, Given, Item
-from grader.steps.shapes.figure_answers import named_but_unread
-from grader.steps.shapes.figure_claims import blocks_in_context, mentions_in, names_of
+from grader.steps.shapes.figures.answers import named_but_unread
+from grader.steps.shapes.figures.claims import mentions_in, names_of
 
 
 def found_elsewhere(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from grader.readers.row_lists import Listed
+from grader.readers.answers.row_lists import Listed
 from grader.steps.base import Value
 from grader.steps.shapes.row_list import Lists, RowListStep
 from grader_reference.columns import Codes

@@ -13,9 +13,9 @@ from grader.model.errors import Unreadable
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.figures import Labelled, Printed, figures_in_grid, printed
+from grader.readers.answers.figures import Labelled, Printed, figures_in_grid, printed
 from grader.steps.base import Answer, Context, Item, Match, Step
-from grader.steps.figure_search import figures_for, why_not_missing
+from grader.steps.locating.figure_search import figures_for, why_not_missing
 
 Span = tuple[float, float]
 

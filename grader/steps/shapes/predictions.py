@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
-from grader.readers.row_lists import Listed
+from grader.readers.answers.row_lists import Listed
 from grader.steps.base import Item, Match
 from grader.steps.modelling import Classes, decode
 from grader.steps.shapes.row_list import Lists, RowListStep

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 from grader.model.errors import Unreadable
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.row_lists import Listed, lists_in
+from grader.readers.answers.row_lists import Listed, lists_in
 from grader.steps.base import Answer, Context, Item, Step, Value
+from grader.steps.locating.vocabulary import named
 from grader.steps.shapes.elsewhere import found_elsewhere
-from grader.steps.vocabulary import named
 
 _NARROW = 4  # columns: an index, the true class, the answer and one to spare
 

@@ -15,8 +15,8 @@ from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.model.handin import Sheet
 from grader.model.table import Table
-from grader.readers.figures import Printed
-from grader.readers.rule_lists import Entry, read_entries
+from grader.readers.answers.figures import Printed
+from grader.readers.answers.rule_lists import Entry, read_entries
 from grader.steps.base import Answer, Context, Item, Match, Mistake, Step
 from grader.steps.modelling import once
 from grader.steps.shapes.baskets import Baskets, baskets_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
 from grader.model.report import Report, Role
-from grader.readers.report_figures import blocks_in_context
+from grader.readers.answers.report_figures import blocks_in_context
 from grader.steps.base import Context, Item
-from grader.steps.shapes.figure_claims import (
+from grader.steps.shapes.figures.claims import (
     mentions_in,
     names_of,
     small_sheets,

@@ -10,12 +10,18 @@ import pandas as pd
 from grader.model.exhibits import Exhibit, Grid, Passage
 from grader.model.findings import Location, Note
 from grader.model.handin import Sheet
-from grader.readers.figures import printed
-from grader.readers.listings import Listing, listing_in_text, listings_in_lines, listings_in_sheet
+from grader.readers.answers.figures import printed
+from grader.readers.answers.listings import (
+    Listing,
+    listing_in_text,
+    listings_in_lines,
+    listings_in_sheet,
+)
+from grader.readers.answers.report_figures import blocks_in_context
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.columns import category_name
-from grader.steps.shapes.figure_answers import named_but_unread
-from grader.steps.shapes.figure_claims import blocks_in_context, mentions_in, names_of, small_sheets
+from grader.steps.shapes.figures.answers import named_but_unread
+from grader.steps.shapes.figures.claims import mentions_in, names_of, small_sheets
 from grader.steps.shapes.selection_set import FIRST_ROW, Reading, Selection, readings
 
 __all__ = ["Listings", "Selection", "SelectionStep"]

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from grader.model.table import Table
-from grader.readers.figures import printed
-from grader.readers.listings import Column, Listing
-from grader.steps.vocabulary import named, squash
+from grader.readers.answers.figures import printed
+from grader.readers.answers.listings import Column, Listing
+from grader.steps.locating.vocabulary import named, squash
 
 FIRST_ROW = {"from 1": 1, "from 0": 0, "as in a spreadsheet": 2}
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}

@@ -8,12 +8,12 @@ from typing import ClassVar
 from grader.model.exhibits import Exhibit, Grid
 from grader.model.findings import Note
 from grader.model.handin import Sheet
-from grader.readers.listings import Listing
-from grader.readers.weka_selection import selected_attributes
+from grader.readers.answers.listings import Listing
+from grader.readers.answers.weka_selection import selected_attributes
 from grader.steps.base import Answer, Context, Item, Match
+from grader.steps.locating.vocabulary import named, words
 from grader.steps.shapes.sections import Section, section_of, sections_for
 from grader.steps.shapes.selection import Listings, Selection, SelectionStep
-from grader.steps.vocabulary import named, words
 from grader_reference.subset_search import Merit, Subset
 
 _CONCLUSION = re.compile(r"(?im)^\W*(?:selected|final|kept|chosen|result)\b[\w ]{0,30}[:=](.*)")

@@ -9,9 +9,9 @@ import xxhash
 from cachetools import LRUCache
 
 from grader.model.findings import Note
-from grader.readers.printed_trees import Node, Test, Tool
+from grader.readers.answers.printed_trees import Node, Test, Tool
+from grader.steps.locating.vocabulary import squash
 from grader.steps.modelling import Classes, decode
-from grader.steps.vocabulary import squash
 from grader_reference.columns import Codes, Column
 from grader_reference.trees import Learner, Split, best_splits, errors, pessimistic_errors
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from grader.model.findings import Note
 from grader.steps.modelling import OnFields
-from grader.steps.shapes.figures import Figure, Figures, FiguresStep, Stated
+from grader.steps.shapes.figures.step import Figure, Figures, FiguresStep, Stated
 from grader_reference.validation import Accuracy
 
 _ALIASES = {"accuracy": ("mean accuracy", "CV accuracy", "correctly classified instances")}

@@ -1,0 +1,1 @@
+"""Named numbers as answers. `step` is the shape that kinds build on."""

@@ -1,0 +1,1 @@
+"""Histograms as answers, whether drawn or typed. `step` is the shape that kinds build on."""
