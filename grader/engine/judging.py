@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import Any
 
 from grader.engine.lineage import Lineage
@@ -158,7 +158,13 @@ class Judge:
         if fit := _first(self._fits(self.item, self.step, given, rounded, self.step.ways())):
             return self._credit(fit)
         earlier = self.lineage.inputs_with_unseen_slips(self.item)
-        if fit := _first(self._fits(self.item, self.step, given, earlier, self.step.ways())):
+        repeated = (
+            Fit(basis, {}, match)
+            for basis in self.lineage.slips_repeated(self.item)
+            if (match := self.replays.match(self.step, given, basis))
+        )
+        carried = self._fits(self.item, self.step, given, earlier, self.step.ways())
+        if fit := _first(chain(carried, repeated)):
             (unseen,) = fit.basis.slips
             return self._charged_once(fit, [unseen.code], made_in=unseen.item_id)
         for one, other in combinations(slips, 2):

@@ -1,6 +1,6 @@
 """What one student may have had at each step, which is what later steps are recomputed from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
@@ -63,6 +63,13 @@ class Lineage:
             found += list(product(*choices))
         return found
 
+    def slips_repeated(self, item: Item) -> Iterator[Basis]:
+        """The item's value if an earlier step was put off until after it, and done wrongly."""
+        for earlier in self._before(item):
+            if earlier.step.repeatable:
+                for basis in self._skipping(item, earlier):
+                    yield from self._with_each_slip(earlier, [basis])
+
     def inputs_rounded(self, item: Item) -> list[tuple[Basis, ...]]:
         """Inputs as they may have been used, if their files show fewer digits or are left out."""
         likeliest = self.inputs(item)[0]
@@ -99,18 +106,36 @@ class Lineage:
 
         return replace(basis, key=digest("rounded", basis.key, places), make=make)
 
-    def _slipped(self, item_id: str) -> list[Basis]:
-        entry = self._entries[item_id]
-        if (item := entry.item) is None or not item.step.telling or not self.inputs(item):
-            return []
-        found = [
+    def _before(self, item: Item) -> list[Item]:
+        parents = [parent for name in item.inputs if (parent := self._entries[name].item)]
+        return list(dict.fromkeys([*parents, *(i for p in parents for i in self._before(p))]))
+
+    def _skipping(self, item: Item, skipped: Item) -> list[Basis]:
+        def of(name: str) -> list[Basis]:
+            parent = self._entries[name].item
+            if parent is skipped:
+                return self.bases(skipped.inputs[0])[:1]
+            if parent and skipped in self._before(parent):
+                return self._skipping(parent, skipped)
+            return self.bases(name)[:1]
+
+        return self._derived(item, map(of, item.inputs))[:1]
+
+    def _with_each_slip(self, item: Item, inputs: Sequence[Basis]) -> list[Basis]:
+        return [
             replace(
-                self._replays.step(item, {**way, **slip.way}, self.inputs(item)[0]),
+                self._replays.step(item, {**way, **slip.way}, inputs),
                 slips=frozenset([Slip(item.id, slip.code)]),
             )
             for slip in item.step.slips()
             for way in item.step.ways_to_slip()
         ]
+
+    def _slipped(self, item_id: str) -> list[Basis]:
+        entry = self._entries[item_id]
+        if (item := entry.item) is None or not item.step.telling or not self.inputs(item):
+            return []
+        found = self._with_each_slip(item, self.inputs(item)[0])
         earlier = product(item.step.ways(), self.inputs_with_unseen_slips(item))
         runs = islice(earlier, _MOST_EARLIER_SLIPS)
         return found + [self._replays.step(item, way, inputs) for way, inputs in runs]

@@ -155,6 +155,8 @@ class Step(BaseModel, Generic[Value, Given]):
     telling: ClassVar[bool] = False
     """No answer fits by chance, so pairs of mistakes, and mistakes in earlier steps that were
     not handed in, are replayed too."""
+    repeatable: ClassVar[bool] = False
+    """Students may do this step again on a later table, in place of using its result."""
     single: ClassVar[bool] = False
     """The answer is one number, so feedback only says that it is consistent with a mistake."""
     free: ClassVar[bool] = False

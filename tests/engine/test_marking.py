@@ -142,6 +142,20 @@ def test_a_mistake_in_a_file_that_was_left_out_is_charged_where_it_first_shows()
     assert charged(files) == {"normalised": (MISSING,), "twoclass_normalised": (WRONG, "row_wise")}
 
 
+@pytest.mark.parametrize(
+    ("mistake", "normalise"),
+    [
+        ("row_wise", SLIPS["row_wise"][1]["normalise"]),
+        ("whole_table", lambda x: (x - x.to_numpy().mean()) / x.to_numpy().std()),
+    ],
+)
+def test_a_mistake_made_again_on_the_reduced_table_is_charged_once(mistake, normalise):
+    reduced = worked()["reduced"]
+    again = {"reduced_normalised": normalise(reduced[["b", "e"]]).assign(target=reduced.target)}
+    assert charged(saved(worked(normalise=normalise) | again)) == {"normalised": (WRONG, mistake)}
+    assert charged(saved(worked() | again)) == {"reduced_normalised": (WRONG, mistake)}
+
+
 def test_an_unknown_error_shows_the_cell_and_invents_no_cause():
     def edit(fields):
         scaled = (fields - fields.mean()) / fields.std()

@@ -21,6 +21,7 @@ class Normalise(Trained, TableStep):
 
     conventions: ClassVar = {"sd": ("population", "sample")}
     fractional_labels = False
+    repeatable = True
     mistakes = (
         Mistake("not_normalised", formula="none", axis=0),
         Mistake("wrong_method", formula="other", sd="population"),
