@@ -73,7 +73,9 @@ class Judge:
         doubt = answer.doubt or self._doubt_in_inputs(judgement, likely)
         if doubt and doubt.code == FILE_GUESSED and self.step.telling and judgement.mistakes:
             return judgement  # to reproduce a whole table is proof of what it was meant for
-        return _with(replace(judgement, verdict=Verdict.REVIEW), doubt) if doubt else judgement
+        if doubt is None:
+            return judgement
+        return _with(replace(judgement, verdict=Verdict.REVIEW), replace(doubt, shows_verdict=True))
 
     def _decide(self, given: Any, likely: Sequence[Inputs]) -> Judgement:
         clean_first = sorted(likely, key=lambda inputs: any(b.own_errors for b in inputs))

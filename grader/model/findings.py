@@ -51,6 +51,7 @@ class Note:
     code: str
     facts: dict[str, Any] = field(default_factory=dict)
     expected: dict[str, Any] = field(default_factory=dict)
+    shows_verdict: bool = False  # it would not have been made of a right answer
 
 
 @dataclass(frozen=True)

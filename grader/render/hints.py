@@ -44,7 +44,7 @@ def _withhold(finding: Finding, hints: Hints, about_form: AboutForm) -> Finding:
     if hints is Hints.VERDICTS or malformed or NOT_JUDGED in finding.notes:
         return finding
     # Right and wrong answers must look alike, so neither keeps its verdict or its marks.
-    notes = (NOT_JUDGED, *finding.notes)
+    notes = (NOT_JUDGED, *(note for note in finding.notes if not note.shows_verdict))
     return replace(finding, verdict=Verdict.REVIEW, marks=None, mistakes=(), notes=notes)
 
 

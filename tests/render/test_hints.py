@@ -64,6 +64,19 @@ def test_right_and_wrong_work_look_alike_at_the_format_level(evaluator):
     assert outputs(wrong, wording) == outputs(marked(evaluator, {}), wording)
 
 
+def test_a_doubtful_reading_does_not_betray_the_verdict(evaluator):
+    def shown(cell):
+        table = evaluator.reference("towns.normalised").frame
+        table.iloc[:, :3] *= cell
+        result = evaluator.mark(as_hand_in("s01", {"towns 2.csv": table.to_csv(index=False)}))
+        (finding,) = (item for item in result.items if item.id == "towns.normalised")
+        return finding.verdict, outputs(result, Wording(evaluator.assignment, Hints.FORMAT))
+
+    right, wrong = shown(1), shown(1.1)
+    assert (right[0], wrong[0]) == (Verdict.CORRECT, Verdict.REVIEW)
+    assert right[1] == wrong[1]
+
+
 def test_verdicts_come_without_the_mistake_or_conventions(evaluator):
     result = marked(evaluator, {"towns.normalised": {"axis": 1}})
     items = student_json(result, Wording(evaluator.assignment, Hints.VERDICTS))["items"]
