@@ -64,6 +64,9 @@ class Judge:
         judgement = self._decide(answer.value, likely)
         if judgement.verdict.credited:
             return judgement
+        misread = self.lineage.inputs_if_misread(self.item)
+        if _first(self._fits(self.item, self.step, answer.value, misread, self.step.ways())):
+            judgement = Judgement(Verdict.REVIEW, (Note("fits_another_choice"),))
         # A named mistake was made on the student's own inputs, whatever else is nearer.
         inputs = likely[:1] if judgement.mistakes else likely
         expected = judgement.expected or self._expected(answer.value, inputs)

@@ -20,6 +20,7 @@ class Entry:
     theirs: list[Basis] = field(default_factory=list)  # from their own work, likeliest first
     item: Item | None = None
     unread: tuple[str, ...] = ()  # items, up to this one, whose answers could not be read
+    rivals: list[Basis] = field(default_factory=list)  # if a choice of theirs was misread
 
     @property
     def bases(self) -> list[Basis]:
@@ -39,11 +40,19 @@ class Lineage:
         """Every set of inputs that the student may have used, the likeliest first."""
         return list(product(*map(self.bases, item.inputs)))
 
-    def record(self, item: Item, shown: Sequence[Basis], *, explained: bool, unread: bool) -> None:
+    def record(
+        self,
+        item: Item,
+        shown: Sequence[Basis],
+        *,
+        explained: bool,
+        unread: bool,
+        rivals: Sequence[Basis] = (),
+    ) -> None:
         """`shown` is what the hand-in gave for the item, if anything."""
         parents = [self._entries[name] for name in item.inputs]
         doubtful = {name: None for parent in parents for name in parent.unread}
-        entry = Entry([], list(shown), item)
+        entry = Entry([], list(shown), item, rivals=list(rivals))
         entry.unread = () if shown else (*doubtful, *([item.id] if unread else []))
         if item.step.free and item.step.marks:
             entry.honest = [replace(basis, own_errors=frozenset()) for basis in shown]
@@ -52,7 +61,17 @@ class Lineage:
             entry.honest = self._derived(item, [parent.honest for parent in parents])
             if not explained:
                 entry.theirs += self._derived(item, [p.theirs or p.honest for p in parents])
+                entry.rivals = self._derived(item, self._rival_choices(item))
         self._entries[item.id] = entry
+
+    def inputs_if_misread(self, item: Item) -> list[tuple[Basis, ...]]:
+        return list(product(*self._rival_choices(item)))
+
+    def _rival_choices(self, item: Item) -> list[list[Basis]]:
+        parents = [self._entries[name] for name in item.inputs]
+        if not any(parent.rivals for parent in parents):
+            return [[]]
+        return [parent.rivals or parent.bases[:1] for parent in parents]
 
     def inputs_with_unseen_slips(self, item: Item) -> list[tuple[Basis, ...]]:
         """Inputs with one mistake that the student's earlier files did not show."""

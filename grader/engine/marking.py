@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grader.engine.collecting import Collector, unreadable_note
@@ -71,7 +73,8 @@ class Marking:
             self.unexplained[item] = answer.value
         finding = self._described(item, answer, judgement)
         unread = any(given.value is None for given in answers)
-        self._lineage.record(item, shown, explained=explained, unread=unread)
+        rivals = [Basis(digest(item.id, rival), partial(copy, rival)) for rival in answer.rivals]
+        self._lineage.record(item, shown, explained=explained, unread=unread, rivals=rivals)
         return replace(finding, where=tuple(dict.fromkeys(a.where for a in (answer, *answers))))
 
     def _sibling(self, item: Item) -> tuple[Item, Answer[Any] | None] | None:

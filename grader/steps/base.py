@@ -42,6 +42,9 @@ class Answer(Generic[Given]):
 
     `doubt` says why the reading may be at fault (OCR, a guessed file): such an answer can earn
     the mark, and goes to review otherwise. With no `value` it always goes to review.
+
+    `rivals` are what a choice in prose may have been, if it was misread. A later answer that is
+    right only for one of them goes to review.
     """
 
     value: Given | None
@@ -49,6 +52,7 @@ class Answer(Generic[Given]):
     doubt: Note | None = None
     notes: tuple[Note, ...] = ()
     digest: str = ""  # of the content; the value's repr stands in when this is empty
+    rivals: tuple[Given, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -233,6 +233,16 @@ def test_the_stated_choice_is_checked_against_the_table():
     assert chosen.facts["fields"] == [2, 4] and len(chosen.expected["ranks"]) == 2
 
 
+def test_a_misread_choice_costs_no_marks():
+    real = coursework().reference("towns.fields")
+    other = [number for number in range(1, 6) if number not in real][:2]
+    text = "Fields {} and {} have the best colours. Fields {} and {} tell the classes apart."
+    found = with_towns(f"<h2>Towns</h2><p>{text.format(*other, *real)}</p>")
+    for version in ("original", "normalised"):
+        finding = found[f"towns.reduced_accuracy_{version}"]
+        assert (finding.verdict, finding.notes[0].code) == ("review", "fits_another_choice")
+
+
 def test_counting_from_zero_is_not_guessed_at():
     found = with_towns("<h2>Towns</h2><p>Field 0 is flat. I chose fields 1 and 2.</p>")
     assert (

@@ -28,6 +28,13 @@ def choices(text):
         "Fields 1 and 3 keep the same shape. Fields 2 and 4 are the most useful.",
         "Fields 1 and 3 would be a poor choice. Fields 2 and 4 are the strongest.",
         "Fields 1 and 3 look best at first glance, but I go with fields 2 and 4.",
+        "The attributes I selected are texture and area, as their histograms overlap the least.",
+        "From the five-bin plots, I would select fields 2 and 4.",
+        "I dropped fields 1, 3 and 5 and kept fields 2 and 4.",
+        "Although field 1 looks promising, we continue with features 2 and 4.",
+        "The clearest separation is in fields 2 and 4, where class 0 sits in the first bin.",
+        "I chose to ignore fields 1 and 3. Fields 2 and 4 differ the most.",
+        "Fields 1 and 3 could also have been chosen. Fields 2 and 4 are the best.",
     ],
 )
 def test_a_plain_choice(text):
@@ -40,6 +47,10 @@ def test_a_plain_choice(text):
         "Fields 1, 2 and 4 are the most useful.",
         "Fields 1 and 3 are the most skewed.",
         "I chose field 2 (perimeter) and field 4.",
+        "Fields 1 and 3 show the strongest skew.",
+        "Fields 1 and 3 are best ignored.",
+        "Fields 1 and 3 have the strongest correlation with each other.",
+        "Fields 1 and 3 were removed from the reduced dataset.",
         "The best results are 84 and 85%.",
     ],
 )

@@ -18,7 +18,12 @@ from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.locating.passages import is_on_topic, text_of
 from grader.steps.locating.report_figures import READ_BY_OCR
 from grader.steps.locating.report_parts import dataset_names, sections_in
-from grader.steps.locating.stated_fields import counts_from_zero, listed_choices, stated_choice
+from grader.steps.locating.stated_fields import (
+    counts_from_zero,
+    listed_choices,
+    named_together,
+    stated_choice,
+)
 from grader.steps.locating.vocabulary import named
 from grader_reference.separation import ranking
 
@@ -87,7 +92,9 @@ class Fields(Step[Choice, Choice]):
             ((fields, where),) = found.items()
             if fields[0] >= 1 and fields[-1] <= len(table.names):
                 is_scanned = any(b.scanned and b.page == where.page for b in report.blocks)
-                return [Answer(fields, where, READ_BY_OCR if is_scanned else None)]
+                others = named_together(text, table.names, likely, self.count)
+                rivals = tuple(other for other in others if other != fields)
+                return [Answer(fields, where, READ_BY_OCR if is_scanned else None, rivals=rivals)]
         passages = [b for b in prose if b.role is Role.PARAGRAPH]
         if passages or found or not report.confident or not parts:
             where = report.locate(passages[-1]) if passages else Location(report.path)

@@ -26,32 +26,47 @@ _MENTION = re.compile(
     r"|(?:\b(?:are|were|choose|chose|pick|picked|keep|kept)|:)\s+#?"
     rf"(?P<bare>{_DIGITS}\s+and\s+#?{_DIGITS})"
 )
-_SPEAKER = r"\b(?:I|we)(?:'\w+)?(?: (?:will|would|shall|have|am|therefore|then|thus|decided?|to))* "
+_SPEAKER = (
+    r"\b(?:I|we)(?:'\w+)?(?: (?:will|would|shall|have|am|be|therefore|then|thus|decided?|to))* "
+)
 _CHOOSING = re.compile(
     r"(?i)\b(cho(?:o?se|sen|osing)|(?:my|our|final) choices?|select(?:ed|ing)?|pick(?:ed)?"
-    r"|(?:are|were|be|to) (?:keep|kept|retain\w*)|reduced (?:data|table|set)\w*)\b"
-    rf"|{_SPEAKER}(?:keep\w*|kept|retain\w*|opt\w*|go\w* with|went with|settled?|carr\w+)\b"
-    rf"|{_SPEAKER}(?:used?|take|took)(?: the)?(?: two)?(?=\W*$| {_NOUN}| these| them)"
+    r"|(?:are|were|be|to|and) (?:keep|kept|retain\w*)|reduced (?:data|table|set)\w*"
+    rf"|(?:my|our) (?:two|2) {_NOUN}|carried (?:forward|over)|be used (?:in|for) the next)\b"
+    rf"|{_SPEAKER}(?:keep\w*|kept|retain\w*|opt\w*|settled?|carr\w+|prefer\w*|recommend"
+    r"|(?:go\w*|went|proceed\w*|continue\w*) with)\b"
+    rf"|{_SPEAKER}(?:used?|using|take|took)(?: the)?(?: two)?(?=\W*$| {_NOUN}| these| them)"
 )
 _PRAISING = re.compile(
     r"(?i)\b(most (?:\w+ and )?(?:important|useful|telling|informative|discriminat\w+|predictive"
-    r"|relevant|promising|helpful|significant|distinctive|valuable|clearly|powerful)"
-    r"|(?<!at )best|strongest|clearest|top (?:two|2)|stand out|matters? most"
-    r"|than the (?:rest|others)"
-    rf"|the (?:two )?(?:important|key) {_NOUN}"
+    r"|relevant|promising|helpful|significant|distinctive|valuable|clearly|powerful|different)"
+    r"|(?<!at )best|strongest|clearest|top (?:two|2)|stand out|(?:matter|differ)s? (?:the )?most"
+    r"|than the (?:rest|others?)|good candidates|highest accuracy"
+    rf"|(?:^|the )(?:two )?(?:important|key) {_NOUN}"
     r"|(?:greatest|largest|biggest) (?:differen|separat)\w+)\b"
 )
+_LEAST_OVERLAP = re.compile(r"(?i)\b(?:(?:least|smallest) overlap\w*|overlap\w* (?:the )?least)\b")
 _DENYING = re.compile(
-    r"(?i)\b(not|never|neither|least|less|worst|worse|poor\w*|weak\w*|bad|drop\w*|discard\w*"
-    r"|reject\w*|avoid\w*|if|consider(?:ed|ing)|initially|at first|tried|tempt\w+"
-    r"|bins?|scale|axis|plot\w*)\b|n't"
+    r"(?i)\b(not|never|neither|hardly|least|less|worst|worse|poor\w*|weak\w*|bad|useless|drop\w*"
+    r"|discard\w*|reject\w*|avoid\w*|ignor\w+|exclud\w+|omit\w*|remov\w+|le(?:ave|ft) out"
+    r"|if|consider(?:ed|ing)|initially|at first|tried|tempt\w+|(?:could|might) (?:also|have)"
+    r"|alternative\w*|next best (?:pair|two))\b|n't"
+)
+_HOW_PLOTTED = re.compile(r"(?i)\b(bins?|scale|axis|plot\w*)\b")  # "I chose 5 bins for field 1"
+_OTHER_QUALITY = re.compile(  # "the strongest skew" is no praise
+    r"(?i)\b(skew\w*|overlap\w*|similar\w*|shaped?|spread|outliers?|peak\w*|symmetr\w+|tails?"
+    r"|each other|one another)\b"
 )
 _CLAUSE_END = re.compile(
     r"(?i);|\b(?:but|while|whereas|although|though|because|since|so|(?:rather )?than(?! the [ro])"
-    r"|instead of|over|unlike|ahead of|followed by|and not|as (?=they|both|these|fields?\b))\b"
-    r"|, (?:not|which|whose)\b"
+    r"|instead of|over|unlike|ahead of|followed by|and not|(?:due|owing|thanks) to|for having"
+    r"|as (?=they|their|there|the class|both|these|fields?\b)|(?=and (?:keep|kept|retain)))\b"
+    r"|, (?:not|which|whose|where|with|as(?! well))\b"
 )
-_OPENING = re.compile(r"(?i)^(?:if|compared|unlike|in contrast|of|among|out of)\b[^,]*,(?! \d)")
+_OPENING = re.compile(
+    r"(?i)^(?:if|compared|unlike|in contrast|of|among|out of|although|though|while|considering)\b"
+    r"(?:[^,]*,(?! \d)|(?<=if) I had to \w+ two \w+)"
+)
 _LISTS = re.compile(
     rf"(?i)((chosen|selected|best|two|first|second) )*{_NOUN}( (chosen|used|kept|selected|[12AB]))?"
 )
@@ -77,6 +92,20 @@ def stated_choice(
         if found:
             return list(found.values())
     return []
+
+
+def named_together(
+    text: str, names: Sequence[str], likely: Iterable[int], count: int
+) -> list[tuple[int, ...]]:
+    """Every set of `count` fields that a sentence or a clause names, whatever it says of them."""
+    spellings = _spellings(names, likely)
+    parts = (part for whole in sentences(text) for part in (whole, *_CLAUSE_END.split(whole)))
+    sets = (tuple(sorted({*_numbered(part), *named(part, spellings)})) for part in parts)
+    return [
+        fields
+        for fields in dict.fromkeys(sets)
+        if len(fields) == count and 1 <= fields[0] <= fields[-1] <= len(names)
+    ]
 
 
 def counts_from_zero(text: str) -> bool:
@@ -121,9 +150,9 @@ def _statements(
 
     one_by_one: list[tuple[set[int], str]] = []
     for at, sentence in enumerate(parts):
-        clauses = _CLAUSE_END.split(_OPENING.sub("", sentence))
+        clauses = _CLAUSE_END.split(_OPENING.sub("", _LEAST_OVERLAP.sub("best", sentence)))
         for place, clause in enumerate(clauses):
-            if not cue.search(clause) or _DENYING.search(re.sub(_ASIDE, "", clause)):
+            if not _affirms(re.sub(_ASIDE, "", clause), cue):
                 continue
             chosen = fields(clause)
             if not chosen and _POINTS_BACK.search(clause):
@@ -138,6 +167,13 @@ def _statements(
         cue is _CHOOSING or re.search(r"(?i)\b(second|next)\b", one_by_one[-1][1])
     ):
         yield Statement(tuple(sorted(together)), " ".join(s for _, s in one_by_one))
+
+
+def _affirms(clause: str, cue: re.Pattern[str]) -> bool:
+    said = cue.search(clause)
+    if said is None or _DENYING.search(clause) or _HOW_PLOTTED.search(clause, said.start()):
+        return False
+    return cue is _CHOOSING or not _OTHER_QUALITY.search(clause)
 
 
 def _numbered(text: str) -> Iterator[int]:
