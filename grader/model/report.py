@@ -104,6 +104,8 @@ class Report:
 
     def caption_of(self, block: Block) -> Block | None:
         """The caption of a table or figure. Figures that follow one another share one."""
+        if sure_side := self._side_in_run(block):
+            return self._at(self.position(block) + sure_side)
         found = []
         for side in (1, -1) if block.is_figure else (-1, 1):  # the usual side first
             at = self.position(block) + side
@@ -119,6 +121,20 @@ class Report:
                 ):
                     found.append(caption)
         return min(found, key=lambda caption: _distance(block, caption), default=None)
+
+    def _side_in_run(self, table: Block) -> int:
+        """Where tables and captions alternate, the one that comes first settles every pair."""
+
+        def reach(side: int) -> int:
+            at = start = self.position(table)
+            while (next_to := self._at(at + side)) and next_to.page == table.page:
+                is_caption = next_to.role is Role.CAPTION and _may_caption(next_to, table)
+                if not (next_to.rows if (at - start) % 2 else is_caption):
+                    break
+                at += side
+            return abs(at - start)
+
+        return reach(1) % 2 - reach(-1) % 2 if table.rows else 0
 
     def _at(self, position: int) -> Block | None:
         return self.blocks[position] if 0 <= position < len(self.blocks) else None

@@ -83,8 +83,58 @@ def as_output(step):
     return "<pre>{}</pre>".format("\n".join(lines))
 
 
+def headed(*headings):
+    return lambda step: table([["Data", *headings], *results(step)[1:]])
+
+
+def flagged(step):
+    rows = [[d, y, pair(d, step)[at]] for d in DATASETS for at, y in ((1, "Yes"), (0, "No"))]
+    return table([["Data", "Normalised?", "Accuracy"], *rows])
+
+
+def captioned_below(step):
+    return "".join(
+        table([["Data", "Accuracy"], *([d, pair(d, step)[at]] for d in DATASETS)])
+        + f"<p>Table {at + 1}: {title} data</p>"
+        for at, title in enumerate(["Original", "Normalised"])
+    )
+
+
+def a_table_each(step):
+    return "<br><br><br>".join(
+        table([[d, "Accuracy"], *zip(["Raw", "Scaled"], pair(d, step), strict=True)])
+        for d in DATASETS
+    )
+
+
+def after_counts(step):
+    def cell(text):
+        return f"{round(float(text[:-1]) * 1.6)}/160 ({text})"
+
+    return table([results()[0], *([d, *map(cell, pair(d, step))] for d in DATASETS)])
+
+
+def in_lists(step):
+    return "".join(
+        f"<p>{title} normalisation:</p><ul>"
+        + "".join(f"<li>{d} – {pair(d, step)[at]}" for d in DATASETS)
+        + "</ul>"
+        for at, title in enumerate(["Without", "With"])
+    )
+
+
+def in_brackets(step):
+    said = "On {0} the normalised version ({2}) differs from the original ({1}). ".format
+    return "<p>" + "".join(said(d, *pair(d, step)) for d in DATASETS)
+
+
 @pytest.mark.parametrize(
-    "layout", [transposed, by_version, by_file_name, among_other_columns, in_sentences, as_output]
+    "layout",
+    [
+        *(transposed, by_version, by_file_name, among_other_columns, in_sentences, as_output),
+        *(flagged, captioned_below, a_table_each, after_counts, in_lists, in_brackets),
+        *(headed("Baseline", "Rescaled"), headed("w/o norm.", "w/ norm.")),
+    ],
 )
 def test_accuracies_however_they_are_set_out(layout):
     assert not_correct(marked(report(layout(FULL), layout(REDUCED)))) == {}
@@ -137,6 +187,17 @@ def test_one_cell(cell, verdict):
 def test_a_wrong_figure_in_a_plain_sentence_is_wrong():
     text = in_sentences(FULL).replace(f"from {figure('towns')}", "from 12.3%")
     assert not_correct(marked(report(text))) == {"towns.accuracy_original": "wrong"}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda rows: table([[name, f"{one[:-1]} → {other[:-1]}"] for name, one, other in rows]),
+        lambda rows: "<p>We got {} | {}, then {} | {}.</p>".format(*rows[1][1:], *rows[2][1:]),
+    ],
+)
+def test_figures_that_were_not_understood_are_not_missing(layout):
+    assert set(not_correct(marked(report(layout(results())))).values()) <= {"review"}
 
 
 def test_an_unknown_name_is_not_a_missing_answer():
@@ -200,6 +261,21 @@ def test_word_count_has_a_margin_and_skips_headings_and_captions(words, mistakes
     section += f"<p>{discussion('towns', words)}</p>"
     finding = with_towns(section)["towns.discussion_length"]
     assert (finding.mistakes, finding.notes[0].facts["words"]) == (mistakes, words)
+
+
+def test_a_discussion_that_goes_on_under_another_heading_is_not_too_short():
+    half = discussion("towns", 60)
+    found = with_towns(f"<h2>Towns</h2><p>{half}</p><h2>Results</h2><p>{half}</p>")
+    assert found["towns.discussion_length"].verdict == "review"
+
+
+def test_a_comparison_with_another_dataset_does_not_begin_its_section():
+    sections = [
+        f"{picture_of(pdf('<hr>', '@page { size: 9cm 3cm }'))}<p>Figure 1: {own}</p>"
+        f"<p>{discussion(own, 60)}</p><p>{other.title()} was different. {discussion(own, 60)}</p>"
+        for own, other in (DATASETS, DATASETS[::-1])
+    ]
+    assert not_correct(marked(report(sections=sections))) == {}
 
 
 def test_prose_goes_to_a_person_with_its_passage():

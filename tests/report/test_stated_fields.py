@@ -14,6 +14,7 @@ def choices(text):
     [
         "The fields I have chosen are 2 and 4.",
         "Selected fields: 2, 4",
+        "The two most important fields are:\n\n• Field 2\n\n• Field 4",
         "I picked texture_mean and area_mean.",
         "My choice is texture and area.",
         "The second and fourth attributes discriminate best, while field 1 adds little.",

@@ -11,12 +11,16 @@ Grid = Sequence[Sequence[str]]
 
 NUMBER = r"[-+−]?(?:\d{1,30}(?:[.,]\d{0,40})?|[.,]\d{1,40})(?:[eE][-+−]?\d{1,3})?"
 _PRINTED = re.compile(rf"\**[~≈]?\s?({NUMBER})\s?(%|per ?cent)?\**")
-_REMARKED = re.compile(rf"({NUMBER}\s?%?)\s?(?:[(\[].*[)\]]|(?:±|\+/-).*|[†‡]+)|[\d/ ]+=(.*)")
+_REMARKED = re.compile(
+    r"(?:[\d/ ]+=|[\d/ ]{4,}\((?=.*%))([^()]*)\)?"  # after a count: 521/569 = 91.6%, 521 (91.6%)
+    rf"|({NUMBER}\s?%?)\s?(?:[(\[].*[)\]]|(?:±|\+/-).*|[†‡]+)"
+)
 _COUNT = re.compile(r"(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})")
 _VAGUE = re.compile(
     rf"(?i)(?:about|approx\w*\.?|around|roughly|c\.|[<>≤≥])?\s?(?=\d\d|\d[.,]\d)({NUMBER})"
     r"\s?%?\s?(?:(?:[-–/?]|or|to|ish)\s?[\d.,% ]*)?"
 )
+_YES, _NO = ("yes", "true", "✓", "✔"), ("no", "false", "none", "✗", "✘")
 _LABELLED = re.compile(r"(.*?[^\W\d].*?)\s?(?:[:=]|->)\s*(\S.{0,60})")
 
 
@@ -72,7 +76,8 @@ def figures_in_grid(
     """Every number in a grid, which may hold several tables one under another.
 
     `places` gives each cell's own location, where there is something better than its row number.
-    With `loosely`, a number among other text counts too, and may be `vague`.
+    With `loosely`, a number among other text counts too, and may be `vague`, and
+    labels are read as a person would in a table of results.
     """
     titles: list[str] = []
     headers: list[list[str]] = []
@@ -104,6 +109,9 @@ def figures_in_grid(
         first = next(column for column, (_, number) in enumerate(parts) if number)
         # A blank cell at the start of a row is merged with the one above it.
         stubs = {c: parts[c][0] or stubs.get(c, "") for c in range(first)}
+        if loosely and headers:
+            stubs = {c: _spelt_out(stub, _spanning(headers[-1], c)) for c, stub in stubs.items()}
+        corner = headers[0][:1] if loosely and headers else []
         own = [text for text, number in parts[first:] if number is None]
         paired = _pairs_up(parts)
         for column, (label, number) in enumerate(parts):
@@ -119,10 +127,17 @@ def figures_in_grid(
             yield Labelled(
                 number,
                 tuple(filter(None, [label, *above, *beside])),
-                (*titles, *context),
+                (*titles, *context, *filter(None, corner)),
                 places[row][column] if places else replace(where, detail=detail),
                 f"{where}:{start}",
             )
+
+
+def _spelt_out(cell: str, heading: str) -> str:
+    """Under the heading "Normalised", "No" means "not Normalised"."""
+    if heading and cell.casefold() in _YES:
+        return heading
+    return f"not {heading}" if heading and cell.casefold() in _NO else cell
 
 
 def _split(cell: str) -> tuple[str, Printed | None]:
@@ -143,7 +158,7 @@ def _loosely(label: str, number: Printed | None) -> tuple[str, Printed | None]:
     if count and int(count[2]) >= max(101, int(count[1])):
         return "", Printed(100 * int(count[1]) / int(count[2]), 1e-3, percent=True, text=label)
     found = None if number else _REMARKED.fullmatch(label)
-    if found and (remarked := printed(found[1] or found[2])):
+    if found and (remarked := printed(found[1] or found[2] or "")):
         return "", remarked
     if number is None and (found := _VAGUE.fullmatch(label)) and (near := printed(found[1])):
         return "", replace(near, text=label, vague=True)

@@ -142,9 +142,14 @@ def _without_furniture(pages: Sequence[PageContent], lines: list[list[Line]]) ->
         line
         for _, line, key in outer
         if _PAGE_NUMBER.fullmatch(line.text)
-        or (repeats[key] >= max(2, len(pages) - 2) and not is_caption(line.text))
+        or (repeats[key] >= max(2, len(pages) - 2) and not _is_label(line.text))
     }
     return [[line for line in on_page if line not in dropped] for on_page in lines]
+
+
+def _is_label(text: str) -> bool:
+    """Captions and lead-ins repeat too, where pages are laid out alike."""
+    return is_caption(text) or text.endswith(":")
 
 
 def _outer_lines(page: PageContent, lines: list[Line]) -> Iterator[Line]:

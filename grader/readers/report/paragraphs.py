@@ -130,7 +130,9 @@ def _blocks(group: list[Line], style: BodyStyle) -> Iterator[Block]:
         yield Block(Role.CAPTION, text, box=box)
     elif _is_code(first, style):
         yield Block(Role.LISTING, "\n".join(line.text for line in group), box=box)
-    elif (is_large and is_title(text.rstrip("."), 25)) or is_title(text, 14 if is_bold else 7):
+    elif is_title(text, 25 if is_large else 14 if is_bold else 7) or (
+        is_large and is_title(text.rstrip("."), 10)
+    ):
         level = PLAIN_LEVEL - round(2 * (first.size - style.size)) - is_bold
         yield Block(Role.HEADING, text, box=box, level=max(1, level))
     else:

@@ -11,7 +11,7 @@ PLAIN_LEVEL = 40  # of a heading in the body's own type: larger and bolder type 
 
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\0"))
 _PLAINER = {0x2010: "-", 0x2011: "-", 0xF0B7: "•"}  # the last is how Word writes a bullet
-_NUMBER = re.compile(r"[(\[~≈]?[-+−]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?\s?%?[)\]*†]*")
+_NUMBER = re.compile(r"[(\[~≈]?[-+−]?(\d[\d.,]*|\.\d+|\d+/\d{3,})(e[-+]?\d+)?\s?%?[)\]*†]*")
 _CAPTION = re.compile(
     r"(?i:figure|fig\.?|table|tab\.|chart|graph|plot|listing)\s*(\d+(\.\d+)*[a-z]?|[IVX]+)?"
     r"(\s*[:–—|]|\s+-\s|(?<=[\dIVX])(\.(\s|$)|\s+[A-Z(\d]|$))|\([a-z]\) .{0,60}$"

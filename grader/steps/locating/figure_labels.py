@@ -8,16 +8,18 @@ from typing import TypeVar
 from grader.model.findings import Note
 from grader.readers.answers.figures import Labelled
 from grader.steps.base import Context, Item
-from grader.steps.locating.report_parts import dataset_names
+from grader.steps.locating.report_parts import Names, dataset_names
 from grader.steps.locating.vocabulary import first_named, named, with_synonyms
 
 Thing = TypeVar("Thing")
 
 _LABEL_UNCLEAR = Note("label_unclear")
 _COMPARISON = re.compile(r"(?i)\b(diff|change|gain|improve|delta|baseline|majority)|[Δ∆]")
+_BASELINE = re.compile(r"(?i)baseline( accuracy)?( \(%\))?")
 _OTHER_QUANTITY = re.compile(
     r"(?i)\b(time|runtime|seconds|range|mean|median|variance|sd|std|deviation|error|precision"
-    r"|recall|f1|auc|count|number|size|ties|tied|bin|minimum|maximum)s?\b"
+    r"|recall|f1|auc|count|number|size|ties|tied|bin|minimum|maximum"
+    r"|class [01]|positive|proportion|incorrect(ly)?|misclassified)s?\b"
     r"|^(min|max)$"
 )
 _OTHER_TABLE = re.compile(r"(?i)\b(run\w* ?times?|timings?|ranges|statistics|error rates?)\b")
@@ -42,7 +44,7 @@ def place(item: Item, context: Context, table: list[Labelled], *, is_text: bool)
     only = item.dataset.id if item.dataset and len(own) == 1 else None
     versions = {version: with_synonyms(version) for version in item.step.versions}
     if not is_text:
-        table = [figure for figure in table if not _is_other_quantity(item, figure)]
+        table = _without_other_quantities(item, table, versions)
 
     def read(names: Mapping[str, Sequence[str]]) -> list[str | None]:
         # "Without" under "Normalisation" means something only when the two are read together.
@@ -56,7 +58,7 @@ def place(item: Item, context: Context, table: list[Labelled], *, is_text: bool)
         Placed(figure, dataset or only, version if versions else "")
         for figure, dataset, version in zip(table, read(datasets), read(versions), strict=True)
     ]
-    if is_text or len(versions) != 2:
+    if len(versions) != 2:
         return placed
     return [one for row in grouped(placed, lambda p: p.dataset) for one in _paired(row, versions)]
 
@@ -77,6 +79,21 @@ def _paired(row: list[Placed], versions: Iterable[str]) -> list[Placed]:
 
 def is_measure(item: Item, texts: Iterable[str]) -> bool:
     return any(named(text, {"this": item.step.usual_names}) for text in texts)
+
+
+def _without_other_quantities(item: Item, table: list[Labelled], versions: Names) -> list[Labelled]:
+    """A "baseline" is the first version, unless the table has that as well."""
+    first = next(iter(versions), None)
+    if first and not any(first_named(figure.labels, versions) == first for figure in table):
+        table = [_baseline_as(first, figure) for figure in table]
+    return [figure for figure in table if not _is_other_quantity(item, figure)]
+
+
+def _baseline_as(version: str, figure: Labelled) -> Labelled:
+    labels = tuple(version if _BASELINE.fullmatch(label) else label for label in figure.labels)
+    if labels == figure.labels:
+        return figure
+    return replace(figure, labels=labels, doubt=figure.doubt or _LABEL_UNCLEAR)
 
 
 def _is_other_quantity(item: Item, figure: Labelled) -> bool:

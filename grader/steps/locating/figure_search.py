@@ -1,22 +1,29 @@
 """Find the numbers in a hand-in that were given for an item, by the words around them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Literal
 
 from grader.model.findings import Location, Note
-from grader.readers.answers.figures import Labelled, figures_in_grid
+from grader.model.report import Block
+from grader.readers.answers.figures import Labelled, Printed, figures_in_grid, printed
 from grader.steps.base import Context, Item
 from grader.steps.locating.figure_labels import Placed, grouped, is_measure, place
 from grader.steps.locating.figure_sharing import by_nearness, by_order, share_out
 from grader.steps.locating.report_figures import ReportFigures
-from grader.steps.locating.report_parts import dataset_names
+from grader.steps.locating.report_parts import dataset_names, sections_in, table_text
 from grader.steps.locating.vocabulary import first_named, with_synonyms
 
 Source = Literal["in_files", "in_tables", "in_sentences", "in_pictures", "in_any_picture"]
 
 _MOST_ROWS = 150  # a longer sheet is data, not answers
+_SHORT_LINE = 30  # words
+_LIKELY_FIGURE = re.compile(  # 30% or more, as a percentage, a fraction or a count
+    r"(?<![\w.,])((?:[3-9]\d|100)(?:[.,]\d+|(?=\s?(?:%|per ?cent)))|0?[.,][3-9]\d+"
+    r"|\d{2,} ?(?:/|of|out of) ?\d{3,})(?![/\d])"
+)
 
 
 def figures_for(item: Item, context: Context) -> list[Labelled]:
@@ -74,11 +81,42 @@ def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | Non
         version = first_named(figure.labels, versions)
         if is_alike and version is not None and figure.where not in kept:
             return figure.where, Note("figure_unlabelled")
+    if block := _with_stray_figure(item, context, report):
+        return report.report.locate(block), Note("figure_unlabelled")
     if report.in_pictures:
         return report.in_pictures[0].where, Note("picture_unread")
     if report.unread:
         return report.report.locate(report.unread[0]), Note("picture_unread")
     return None
+
+
+def _with_stray_figure(item: Item, context: Context, report: ReportFigures) -> Block | None:
+    """A part of the report, however it is worded, with a likely figure that no item took."""
+    peers = (other for other in context.items if other.step.kind == item.step.kind)
+    taken = [figure.number for peer in peers for figure in figures_for(peer, context)]
+    for section in sections_in(context):
+        for block in section.blocks:
+            text = block.text or table_text(block)
+            subjects = section.dataset, first_named([text], dataset_names(context))
+            is_own = item.dataset and item.dataset.id in subjects
+            # A discussion is full of numbers, so there it takes a word for the measure.
+            may_hold = is_measure(item, [text]) or len(text.split()) < _SHORT_LINE
+            if block.is_figure or (section.dataset and not (is_own and may_hold)):
+                continue
+            for found in _LIKELY_FIGURE.findall(text):
+                if not any(_repeats(found, number) for number in taken):
+                    return block
+    return None
+
+
+def _repeats(text: str, taken: Printed) -> bool:
+    number = printed(text)
+    if number is None:
+        return text in taken.text
+    return any(
+        abs(number.value * scale - taken.value) <= (number.unit * scale + taken.unit) / 2
+        for scale in (0.01, 1, 100)
+    )
 
 
 def _in_files(context: Context) -> Iterator[Labelled]:

@@ -1,8 +1,9 @@
 """Find the passage of a report that answers a prose item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
 
 from grader.model.findings import Location, Note
 from grader.model.report import Block, Report, Role, enclosing
@@ -66,7 +67,7 @@ def is_on_topic(context: Context) -> bool:
             and (
                 any(section.dataset and section.has_figures for section in sections_in(context))
                 or any(f.number.percent or f.number.unit < 1 for f in figures.in_tables)
-                or any(figure.doubt is None for figure in figures.in_sentences)
+                or any(f.doubt is None or len(f.labels) > 1 for f in figures.in_sentences)
             )
         )
     return bool(memo["on topic"])
@@ -122,11 +123,24 @@ def _on_dataset(item: Item, parts: list[Section], context: Context) -> Readings:
         tuple(block for block in _prose(main) if block.page == main[last_figure].page),
         _prose([*beside, *elsewhere]),
         _prose(elsewhere),
+        _prose([*main, *_rest_of_page(main[-1], parts, results)] if main else []),
         # Short lines, a table of remarks or a long caption may be meant as discussion too.
         tuple(replace(b, text=text) for b in main[1:] if (text := _remarks(b))),
         tuple(block for block in _prose(main) if not re.search(r"(?i)accurac", block.text)),
     ]
     return readings, _strays(item, parts, results if beside else set())
+
+
+def _rest_of_page(last: Block, parts: list[Section], results: set[Block]) -> Iterator[Block]:
+    """What follows a section on its page, up to whatever plainly begins something else."""
+    following = dropwhile(lambda section: last not in section.blocks, parts)
+    for section in islice(following, 1, None):
+        if section.dataset and (section.has_figures or _is_headed(section)):
+            return
+        for block in section.blocks:
+            if block.page != last.page or block.is_figure or block.rows or block in results:
+                return
+            yield block
 
 
 def _strays(item: Item, parts: list[Section], results: set[Block]) -> tuple[Block, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 
 from grader.model.report import Block, Report, Role
 from grader.steps.base import Context
@@ -63,7 +63,7 @@ def by_dataset(report: Report, names: Names) -> dict[str, list[Block]]:
 def sections(report: Report, names: Names) -> list[Section]:
     """A heading that names one dataset begins its section. Where headings do not, a caption or a
     paragraph's first sentence does."""
-    found = [Section(None)]
+    found, settled = [Section(None)], _under_own_figures(report)
     for block in report.blocks:
         current = found[-1]
         if block.role is Role.HEADING:
@@ -79,7 +79,9 @@ def sections(report: Report, names: Names) -> list[Section]:
             dataset = _subject(report, block, names)
             # The first paragraph after a dataset's figure is about it, whatever it mentions.
             is_due = (
-                block.role is Role.PARAGRAPH and current.dataset and _awaits_text(current, block)
+                block.role is Role.PARAGRAPH
+                and current.dataset
+                and (_awaits_text(current, block) or (block in settled and current.has_figures))
             )
             if dataset not in (None, current.dataset) and not is_due:
                 found.append(Section(dataset, blocks=_take_page(current, block)))
@@ -134,6 +136,20 @@ def _ends_section(heading: Block, section: Section) -> bool:
 def _awaits_text(section: Section, block: Block) -> bool:
     has_text = any(earlier.role is Role.PARAGRAPH for earlier in section.blocks)
     return not has_text and section.blocks[-1].page == block.page
+
+
+def _under_own_figures(report: Report) -> set[Block]:
+    """Where every page of figures begins with them and ends with text, that text."""
+    found: set[Block] = set()
+    for page, group in groupby(report.blocks, lambda block: block.page):
+        blocks = list(group)
+        if page and any(block.is_figure for block in blocks):
+            below = takewhile(lambda block: not block.is_figure, reversed(blocks))
+            text = {block for block in below if block.role is Role.PARAGRAPH}
+            if not text or any(b.role is Role.PARAGRAPH for b in set(blocks) - text):
+                return set()
+            found |= text
+    return found
 
 
 def _take_lead_in(section: Section, table: Block) -> list[Block]:

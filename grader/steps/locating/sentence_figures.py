@@ -15,8 +15,9 @@ _FIGURE = re.compile(
     r"(?<![\w.,])(\d{1,3}(?:[.,]\d+)?\s?(?:%|per ?cent\b(?!age))|\d{0,3}\.\d+(?!\w|\.\d))"
 )
 _OTHER_BEFORE = re.compile(
-    r"(?i)(\b(by|over|above|below|under|than|within|between|table|figure|fig\.|section|step|python"
-    r"|version|[kp] ?[=<])|±|\+/-|\b(baseline|guess\w*|majority|error|gain|increase|improvement"
+    r"(?i)\b(table|figure|fig\.|section|step|python|version)\s*$"
+    r"|(\b(by|over|above|below|under|than|within|between"
+    r"|[kp] ?[=<])|±|\+/-|\b(baseline|guess\w*|majority|error|gain|increase|improvement"
     r"|drop|difference|threshold|mean|median|range|correlation|scores?)( \w+){0,2} (of|is|was))"
     r"\s*(about|only|just|nearly|almost|roughly|~)?\s*\(?$"
 )
@@ -48,6 +49,8 @@ def figures_in_passage(
         said = mentions(sentence, datasets)
         for owner, group in _by_mention(figures, said) if said else [(dataset, figures)]:
             labels, is_sure = _versions_of(group, figures, sentence, versions)
+            if labels == [""] and versions:  # as in a list under "Without normalisation:"
+                labels = [first_named(context[:1], versions) or ""]
             for figure, version in zip(group, labels, strict=True):
                 is_plain = is_sure and is_measure and (bool(said) or _is_on_accuracy(sentence))
                 yield Labelled(

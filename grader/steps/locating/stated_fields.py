@@ -70,6 +70,7 @@ _OPENING = re.compile(
 _LISTS = re.compile(
     rf"(?i)((chosen|selected|best|two|first|second) )*{_NOUN}( (chosen|used|kept|selected|[12AB]))?"
 )
+_BULLET = re.compile(r"(?:(: ?)|(?<![.?!\n]))\n+[•◦▪–-] ?")  # a list that ends a sentence
 _EVERYDAY = ("make", "over", "will", "class", "value", "data")
 _POINTS_BACK = re.compile(r"(?i)\b(these|those|them|they|both|this pair)\b")
 
@@ -86,7 +87,7 @@ def stated_choice(
     """Every different choice that the text states. Saying "I choose" outranks calling fields the
     best. `likely` are the fields that a part of their name is enough for."""
     spellings = _spellings(names, likely)
-    parts = sentences(text)
+    parts = sentences(_BULLET.sub(lambda found: found[1] or ", ", text))
     for cue in (_CHOOSING, _PRAISING):
         found = {s.fields: s for s in _statements(parts, cue, spellings, count)}
         if found:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
-NEGATIONS = ("un", "non", "not", "no", "without", "before")
+NEGATIONS = ("un", "non", "not", "no", "without", "w/o", "before", "pre")
 _SCALED = (
     "normalised",
     "normalisation",
@@ -53,7 +53,6 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W\d_]+|\d+", british))
 
 
-@lru_cache(maxsize=4096)
 @lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     return "".join(words(text))
