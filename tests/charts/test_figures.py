@@ -120,6 +120,14 @@ def test_swapped_labels_are_charged_once(evaluator, counted, data):
     assert finding(evaluator, files).verdict == "follow_through"
 
 
+def test_a_picture_may_have_the_swapped_labels_of_the_students_table(evaluator, counted, data):
+    require(shutil.which("tesseract"), "Tesseract")
+    table = data["towns"].assign(target=1 - data["towns"].target).to_csv(index=False)
+    picture = grid({(field, 1 - label): bars for (field, label), bars in counted().items()})
+    found = finding(evaluator, {"towns_twoclass.csv": table, "towns.png": picture})
+    assert found.marks == found.out_of
+
+
 def test_shapes_tell_whose_an_unnamed_figure_is(evaluator, counted):
     towns, cells = grid(counted()), grid(counted("cells"))
     found = mark(evaluator, {"Figure_1.png": cells, "Figure_2.png": towns})

@@ -1,6 +1,6 @@
 """Find a dataset's histograms among the figures of a report, or in loose picture files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from grader.model.findings import Location, Note
@@ -16,11 +16,16 @@ MOST_SERIES = 400
 _MOST_FOR_OCR = 4
 
 
-def figure_answers(item: Item, context: Context, sample: Sample) -> list[Answer[Drawn]]:
-    """The report's answer and, unless that is right, the answer in loose files."""
+def figure_answers(
+    item: Item, context: Context, sample: Sample, own: Callable[[], Sample | None]
+) -> list[Answer[Drawn]]:
+    """The report's answer and, unless that is right, the answer in loose files.
+
+    `own` gives the student's version of the sample.
+    """
     others = [o for o in context.items if o.step.id == item.step.id and o.dataset != item.dataset]
     rivals = [context.reference(other.id)[0].sample for other in others]
-    search = _Search(item.dataset.id if item.dataset else "", sample, rivals)
+    search = _Search(item.dataset.id if item.dataset else "", sample, own, rivals)
     report, memo = context.work.report, context.work.memo
     reported = _in_report(report, context, search) if report else None
     if reported and reported.value and reported.value.is_right(sample):
@@ -57,6 +62,7 @@ def _in_report(report: Report, context: Context, search: "_Search") -> Answer[Dr
 class _Search:
     dataset: str
     sample: Sample
+    own_sample: Callable[[], Sample | None]
     rivals: Sequence[Sample]  # the other datasets
 
     @property
@@ -108,9 +114,17 @@ class _Search:
         # OCR is slow, so the titles are read only when the classes come in an unusual order.
         if outcome.reversed:
             read = [replace(source, with_ocr=True) for source in used[:_MOST_FOR_OCR]]
-            if _drawn(read, sure=False).contradicts_labels(self.sample):
+            titled = _drawn(read, sure=False)
+            # Labels that were swapped in the student's table have been charged there.
+            if titled.contradicts_labels(self.sample) and not self._fits_own_table(titled, drawn):
                 return Answer(None, _place(used), Note("figure_labels_differ"))
         return Answer(drawn, _place(used))
+
+    def _fits_own_table(self, titled: Drawn, drawn: Drawn) -> bool:
+        own = self.own_sample()
+        if own is None or own.labels != self.sample.labels:
+            return False
+        return drawn.is_right(own) and not titled.contradicts_labels(own)
 
 
 def _drawn(sources: Sequence[Source], sure: bool) -> Drawn:

@@ -1,18 +1,19 @@
 """Steps whose answer is a set of histograms, one for each field and class."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from grader.model.errors import Unreadable
+from grader.model.errors import CannotApply, Unreadable
 from grader.model.exhibits import Chart, Exhibit, Panel, Series
 from grader.model.findings import Note, Verdict
 from grader.model.handin import Sheet
 from grader.steps.base import Answer, Context, Item, Match, Step
 from grader.steps.locating.vocabulary import with_synonyms
-from grader.steps.shapes.histograms.counts import Histogram, Histograms
+from grader.steps.shapes.histograms.counts import Histogram, Histograms, Sample
 from grader.steps.shapes.histograms.drawn import Drawn, Outcome
 from grader.steps.shapes.histograms.search import figure_answers
 from grader.steps.shapes.histograms.sheets import gathered
@@ -68,7 +69,9 @@ class HistogramStep(Step[Histograms, Given]):
             for sheet in list(gathered(item, context, len(expected[0].counts)))[:1]:
                 answers.append(Answer(self.read(item, sheet, context), sheet.location))
         assert expected[0].sample is not None
-        figures = figure_answers(item, context, expected[0].sample)
+        figures = figure_answers(
+            item, context, expected[0].sample, lambda: self._own_sample(item, context)
+        )
         for figure in figures:
             outcome = self._outcome(figure.value, expected) if figure.value else None
             # A figure that cannot be judged does not contradict an answer that can.
@@ -76,6 +79,11 @@ class HistogramStep(Step[Histograms, Given]):
             if not (is_unsure and (in_table or answers or figure is not figures[-1])):
                 answers.append(Answer(figure.value, figure.where, figure.doubt))
         return answers
+
+    def _own_sample(self, item: Item, context: Context) -> Sample | None:
+        with suppress(CannotApply, StopIteration):
+            return self.compute(next(context.values_of(item.inputs[0])))[0].sample
+        return None
 
     # Judging it
 
