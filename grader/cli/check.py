@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.shared import kit_and_work, require_outside
+from grader.cli.shared import kit_and_work, remind, require_outside
 from grader.model.errors import GraderError
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ def _check(session: "Session", work: Path, as_json: bool, out: Path | None) -> b
         click.echo(f"No answers were found in {work}. Is it the folder with your results?")
     else:
         click.echo(terminal_summary(result, session.wording))
+        remind(work, hand_in)
     if out:
         from grader.render.feedback import write_feedback
         from grader.render.pdf import NoPango

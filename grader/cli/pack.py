@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.shared import kit_and_work, require_outside
+from grader.cli.shared import kit_and_work, remind, require_outside
 
 
 @click.command()
@@ -41,5 +41,6 @@ def command(
     for note in result.notes:
         click.echo(one_line(str(session.wording.note(note))))
     click.echo(" ".join(summary(result, session.wording)))
+    remind(work, hand_in)
     if missing:
         raise click.exceptions.Exit(1)

@@ -25,7 +25,8 @@ def command(
     DIR is the kit, and SUBMISSION the folder with your work.
     """
     from grader.render.text import counted, one_line
-    from grader.student.own_report import PARAGRAPHS, is_laid_out_here, write_own_report
+    from grader.student.own_report import write_own_report
+    from grader.student.report_files import LAID_OUT, PARAGRAPHS, is_laid_out_here
     from grader.student.session import Session
 
     session = Session(folder, run_code=run_code, student=student)
@@ -33,7 +34,7 @@ def command(
     if out is None:
         if not work.is_dir():
             raise GraderError(f"{work} is not a folder: say where the report should go with -o.")
-        out = work / "report.pdf"
+        out = work / LAID_OUT
         if out.exists() and not is_laid_out_here(out):
             raise GraderError(
                 f"{out} was not made by grader. Move it, or replace it with -o {out}."

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from grader.model.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.model.handin import HandIn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -32,3 +35,11 @@ def require_outside(out: Path, work: Path) -> None:
         raise GraderError(
             f"{out} is inside the hand-in, which is never changed: choose another -o."
         )
+
+
+def remind(work: Path, hand_in: "HandIn") -> None:
+    from grader.render.text import one_line
+    from grader.student.report_files import reminder
+
+    if text := reminder(work, hand_in):
+        click.secho(one_line(text), fg="yellow")

@@ -21,7 +21,8 @@ from grader.render.brief import write_brief
 from grader.render.output import write_atomically
 from grader.render.pages import render
 from grader.render.pdf import NoPango
-from grader.student.own_report import PARAGRAPHS, paragraphs_to_fill
+from grader.student.own_report import paragraphs_to_fill
+from grader.student.report_files import PARAGRAPHS
 
 WORK = "my-work"
 

@@ -1,6 +1,5 @@
 """A student's report, laid out from their own results and paragraphs. It computes no answers."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +17,7 @@ from grader.render.report_layout import Block, Section, Written, write_report
 from grader.render.wording import Wording
 from grader.steps.base import Item
 from grader.steps.locating.vocabulary import squash
-
-PARAGRAPHS = "report.md"
+from grader.student.report_files import PARAGRAPHS, paragraphs_in
 
 _ROWS_SHOWN, _COLUMNS_SHOWN, _LINES_SHOWN = 20, 9, 60
 
@@ -68,18 +66,6 @@ def write_own_report(evaluator: Evaluator, hand_in: HandIn, path: Path, author: 
     return OwnReport(written, words, lacking, strays)
 
 
-def is_laid_out_here(path: Path) -> bool:
-    """Whether a PDF is one of ours, and so can be replaced without losing anyone's work."""
-    from pypdf import PdfReader
-    from pypdf.errors import PyPdfError
-
-    try:
-        about = PdfReader(path).metadata
-    except PyPdfError:
-        return False
-    return about is not None and about.creator == "grader"
-
-
 def _prose_items(assignment: Assignment) -> list[Item]:
     planned = (item for _, steps in report_plan(assignment) for items in steps for item in items)
     return [item for item in planned if item.step.kind == "prose"]
@@ -89,11 +75,9 @@ def _paragraphs(assignment: Assignment, source: str) -> tuple[dict[Item, str], l
     items = {
         squash(name): item for item in _prose_items(assignment) for name in (item.id, item.title)
     }
-    source = re.sub(r"<!--(?:(?!<!--).)*?-->", "", source, flags=re.DOTALL)
-    _, *parts = re.split(r"^#{1,2}[ \t]+(.*)$", source, flags=re.MULTILINE)
     texts: dict[Item, str] = {}
     strays = []
-    for heading, text in zip(parts[::2], parts[1::2], strict=True):
+    for heading, text in paragraphs_in(source):
         if item := items.get(squash(heading)):
             texts[item] = f"{texts.get(item, '')}\n\n{text}".strip()
         elif text.strip():

@@ -9,7 +9,7 @@ from grader.model.findings import Result
 from grader.model.handin import HandIn
 from grader.readers.handins import open_hand_in
 from grader.render.output import write_atomically
-from grader.student.own_report import PARAGRAPHS
+from grader.student.report_files import PARAGRAPHS
 from grader.student.session import Session
 
 

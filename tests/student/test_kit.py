@@ -129,7 +129,9 @@ def test_from_a_wrong_normalisation_to_a_packed_hand_in(kit, course):
         )
 
     (work / "report.md").write_text(re.sub(r"## (.*)", written, (work / "report.md").read_text()))
+    assert "counts once `grader report`" in run("check", kit, work).output
     laid_out = run("report", kit, work)
+    assert "grader report" not in run("check", kit, work).output
     assert "4 pages" in laid_out.output
     assert "towns: Discussion: 123 words" in laid_out.output
     assert run("pack", kit, work).exit_code == 0
@@ -139,6 +141,9 @@ def test_from_a_wrong_normalisation_to_a_packed_hand_in(kit, course):
         found = {item["id"]: item["verdict"] for item in items}
         assert found["towns.histograms"] == found["cells.reduced_accuracy_original"] == "correct"
         assert "wrong" not in found.values()
+
+    os.utime(work / "report.pdf", (0, 0))
+    assert "report.pdf is older than report.md" in run("pack", kit, work).output
 
 
 def test_the_report_shows_only_what_the_student_gave(kit):
