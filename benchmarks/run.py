@@ -34,12 +34,13 @@ def timed(command: Sequence[object], cores: int = 1) -> Cost:
     process = subprocess.Popen(
         list(map(str, command)),
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):  # `check` exits 1 on a wrong answer
-        raise SystemExit(f"{command} failed")
+        raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 

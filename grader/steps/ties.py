@@ -110,9 +110,11 @@ class Experiment:
 
     def _refit_may_give(self, wanted: Span) -> bool:
         """Refitting for every row takes seconds, so growing samples first try to rule it out."""
-        total = len(self._undecided)
-        if total * len(self.codes) > _MOST_REFIT_CELLS or self.values.shape[1] > 15:
-            return False  # with more than 15 fields scikit-learn does not build a tree
+        from grader_reference.searches import MOST_FIELDS_FOR_A_TREE
+
+        total, (rows, fields) = len(self._undecided), self.values.shape
+        if total * rows > _MOST_REFIT_CELLS or fields > MOST_FIELDS_FOR_A_TREE:
+            return False
         low, high = self.bounds
         count = _FIRST_SAMPLE
         while count < total:

@@ -12,6 +12,12 @@ TIE = 1e-4  # R's class::knn counts squared distances within this ratio as equal
 _BLOCK_CELLS = 1 << 20
 
 
+def identical_rows(values: Matrix) -> tuple[Indices, Indices, Indices]:
+    """Groups of identical rows: each group's first row, each row's group, and their sizes."""
+    packed = np.ascontiguousarray(values + 0.0).view(f"V{8 * values.shape[1]}").ravel()
+    return np.unique(packed, return_index=True, return_inverse=True, return_counts=True)[1:]
+
+
 def nearest_pairs(points: Matrix) -> tuple[Indices, Indices, Matrix]:
     """(point, neighbour, squared distance) for every nearest neighbour, ordered by point.
 

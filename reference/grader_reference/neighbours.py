@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grader_reference.nearest import Indices, Matrix, nearest_pairs
+from grader_reference.nearest import Indices, Matrix, identical_rows, nearest_pairs
 
 Span = tuple[float, float]
 Mask = NDArray[np.bool_]
@@ -24,10 +24,7 @@ class LeaveOneOut:
     def __init__(self, values: Matrix, labels: Any) -> None:
         self.labels, classes = pd.factorize(np.asarray(labels), sort=True, use_na_sentinel=False)
         self.size = len(values)
-        packed = np.ascontiguousarray(values + 0.0).view(f"V{8 * values.shape[1]}").ravel()
-        _, firsts, self._group, sizes = np.unique(
-            packed, return_index=True, return_inverse=True, return_counts=True
-        )
+        firsts, self._group, sizes = identical_rows(values)
         rows = np.flatnonzero(sizes[self._group] > 1)
         targets, distances = self._group[rows], np.zeros(len(rows))
         if len(firsts) > 1:
