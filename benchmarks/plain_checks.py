@@ -5,7 +5,10 @@ beforehand. None of that is timed.
 """
 
 import csv
+import json
+import sys
 import time
+from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
@@ -71,3 +74,9 @@ def seconds_to_parse(everything: Plan) -> float:
         for check in checks.values():
             read(check)
     return time.perf_counter() - start
+
+
+if __name__ == "__main__":  # PLAN WORKERS: how well this machine's cores share the simplest job
+    students = json.loads(Path(sys.argv[1]).read_text())
+    with Pool(int(sys.argv[2])) as pool:
+        pool.map(seconds_to_parse, [{name: checks} for name, checks in students.items()], 1)

@@ -68,6 +68,9 @@ def against_parsing(work: Path, submissions: Path) -> float:
     show("... a student", f"{one.seconds / len(plan):.3f} s; parsing {parsing / len(plan):.3f} s")
     show("... peak memory", f"{one.megabytes:.0f} MB")
     show("Two cores", f"{one.seconds / two.seconds:.2f} × one core's speed")
+    parse = [sys.executable, HERE / "plain_checks.py", work / "plan.json"]
+    alone, paired = timed([*parse, 1]).seconds, timed([*parse, 2], cores=2).seconds
+    show("... bare parsing, split in two", f"{alone / paired:.2f} × one core's speed")
     show("Marking again, unchanged", f"{again / one.seconds:.1%} of the first run")
     return one.seconds
 
@@ -95,16 +98,25 @@ def commands(work: Path) -> None:
 
 
 def many_students(work: Path, submissions: Path) -> None:
-    """The cohort is repeated. Too few of its files fit in grader's cache for that to help."""
-    for size in (100, 1000):
-        folder = work / f"class{size}"
+    """The cohort is repeated, so it should be too large for grader's caches: 100 or more."""
+
+    def cost(size: int, cores: int) -> Cost:
+        folder = work / f"class{size}-{cores}"
         for number, source in enumerate(islice(cycle(sorted(submissions.iterdir())), size)):
             shutil.copytree(source, folder / f"s{number:04}", copy_function=os.link)
-        cost = timed([*GRADER, "mark", work / "cw1", folder, "-o", work / f"out{size}"], cores=2)
-        show(
-            f"{size} students, two cores",
-            f"{cost.seconds / size:.3f} s each, {cost.megabytes:.0f} MB",
-        )
+        return timed([*GRADER, "mark", work / "cw1", folder, "-o", f"{folder}-out"], cores)
+
+    one, two, many = cost(100, 1), cost(100, 2), cost(1000, 2)
+    show("100 students, two cores", f"{one.seconds / two.seconds:.2f} × one core's speed")
+    for size, spent in ((100, two), (1000, many)):
+        show(f"{size}, each", f"{spent.seconds / size:.3f} s, {spent.megabytes:.0f} MB a worker")
+
+
+def whole_hand_ins(work: Path, submissions: Path) -> None:
+    """Any hand-ins, such as reports. With nothing to parse, these are plain seconds."""
+    cost = timed([*GRADER, "mark", work / "cw1", submissions, "-o", work / "out"])
+    each = cost.seconds / len(list(submissions.iterdir()))
+    show("A student, one core, cold, with PDFs", f"{each:.2f} s, {cost.megabytes:.0f} MB")
 
 
 def many_rows(work: Path) -> None:
@@ -123,19 +135,23 @@ def many_rows(work: Path) -> None:
 @click.argument("submissions", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--peers", type=click.Path(path_type=Path), default="build/peers", help="Their venv.")
-@click.option("--scale", is_flag=True, help="Also 1,000 students, and ten times the rows.")
-def main(submissions: Path, data: Path, peers: Path, scale: bool) -> None:
-    """SUBMISSIONS is a class's Coursework 1 tables, and DATA holds the UCI files."""
+@click.option("--part", type=click.Choice(["speed", "scale", "reports"]), default="speed")
+def main(submissions: Path, data: Path, peers: Path, part: str) -> None:
+    """SUBMISSIONS is a class's Coursework 1 hand-ins, and DATA holds the UCI files."""
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         os.environ["XDG_CACHE_HOME"] = str(work / "cache")  # so that the first run is cold
-        timed([*GRADER, "new", work / "cw1", "--from", "coursework1", "--data", data])
+        bundled = "coursework1-report" if part == "reports" else "coursework1"
+        timed([*GRADER, "new", work / "cw1", "--from", bundled, "--data", data])
         click.echo("| Work | Measured |\n| --- | --- |")
-        commands(work)
-        against_peers(work, peers, against_parsing(work, submissions))
-        if scale:
+        if part == "speed":
+            commands(work)
+            against_peers(work, peers, against_parsing(work, submissions))
+        elif part == "scale":
             many_students(work, submissions)
             many_rows(work)
+        else:
+            whole_hand_ins(work, submissions)
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ def _settle_in(started: Any) -> None:
     os.environ.update(ONE_THREAD)  # for libraries yet to load
     threadpool_limits(1)
     gc.freeze()  # collecting what was inherited would only copy its pages
-    gc.set_threshold(20_000)  # laying out a page makes many small objects
+    gc.set_threshold(50_000)  # laying out a page makes many small objects
     signal.signal(signal.SIGTERM, _end_self)
     threading.Thread(target=_follow_parent, daemon=True).start()
     started.put(os.getpid())
@@ -179,3 +179,4 @@ def _run(function: Callable[[Task], Value], task: Task, seconds: float) -> Value
         return function(task)
     finally:
         alarm(0)
+        gc.collect(1)  # or a few small cycles would keep many hand-ins' tables alive

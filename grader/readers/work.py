@@ -15,7 +15,7 @@ from grader.readers.tables.sheets import read_sheets
 
 # Many correct files in a class are byte for byte the same. The size is in cells.
 _parsed: LRUCache[tuple[str, str], list[Sheet]] = LRUCache(
-    24_000_000, getsizeof=lambda sheets: sum(sheet.frame.size + 20_000 for sheet in sheets) + 1000
+    18_000_000, getsizeof=lambda sheets: sum(sheet.frame.size + 20_000 for sheet in sheets) + 1000
 )
 
 
