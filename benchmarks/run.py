@@ -94,7 +94,8 @@ def commands(work: Path) -> None:
         "`grader answer`", f"{best([*GRADER, 'answer', work / 'cw1', '-o', work / 'answer']):.2f} s"
     )
     check = [*GRADER, "check", work / "cw1", work / "answer"]
-    show("`grader check`, first and repeated", f"{timed(check).seconds:.2f} s, {best(check):.2f} s")
+    show("`grader check`, new or changed work", f"{timed(check).seconds:.2f} s")
+    show("... repeated", f"{best(check):.2f} s")
 
 
 def many_students(work: Path, submissions: Path) -> None:

@@ -1,5 +1,6 @@
 """The `grader` command. Each subcommand is a module here that defines `command`."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -44,7 +45,8 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
-        gc.set_threshold(50_000)  # collecting is a quarter of the time spent on imports
+        gc.set_threshold(500_000)  # collecting is a quarter of the time spent on imports
+        atexit.register(gc.freeze)  # and most of that spent on exit
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

@@ -1,5 +1,6 @@
 """`grader check`: one hand-in."""
 
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -97,3 +98,4 @@ def _watch(session: "Session", work: Path, as_json: bool, out: Path | None) -> N
         except (GraderError, OSError) as error:
             click.echo(f"{one_line(str(error))} It is checked again at the next save.", err=True)
         click.echo(f"\nWatching {work}. Press Ctrl-C to stop.", err=True)
+        gc.collect()  # while nobody is waiting
