@@ -54,7 +54,7 @@ class TableStep(Step[Table, Sheet]):
         return likeness(sheet, expected)
 
     def read(self, item: Item, sheet: Sheet, context: Context) -> Sheet:
-        if _CUT_SHORT.search(sheet.text):
+        if (".." in sheet.text or "#" in sheet.text) and _CUT_SHORT.search(sheet.text):
             raise Unreadable("it is a printout that leaves out part of the table")
         rows, width = table_cells(context.reference(item.id)).frame.shape
         if sheet.frame.empty or (sheet.header is None and len(sheet.frame) == 1 < rows):
