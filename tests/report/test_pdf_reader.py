@@ -125,6 +125,18 @@ def test_wrapped_cells(rules, align):
     assert grid(table(rows), css) == [[cell.replace("<br>", " ") for cell in row] for row in rows]
 
 
+@pytest.mark.parametrize("rules", ["", "td { border: 1px solid }"])
+@pytest.mark.parametrize("align", ["top", "middle", "bottom"])
+def test_a_per_cent_sign_may_wrap(rules, align):
+    rows = [
+        ["Version", "Communities<br>and Crime", "Spam", "Yeast"],
+        ["Raw", "84.65 %", "83.05<br>%", "69.81 %"],
+        ["Scaled", "84.85 %", "91.22<br>%", "70.42 %"],
+    ]
+    css = f"td {{ vertical-align: {align}; padding: 4pt 9pt }} {rules}"
+    assert grid(table(rows), css) == [[cell.replace("<br>", " ") for cell in row] for row in rows]
+
+
 @pytest.mark.parametrize("align", ["left", "center"])
 def test_spanning_headers_are_repeated(align):
     rows = [

@@ -106,7 +106,10 @@ def _is_frame(
     # Most rows of text in a chart are bare tick labels, and they differ from its other rows.
     cells = [len(row.spans) for row in rows]
     is_even = min(cells) >= 3 and max(cells) - min(cells) <= 1
-    return is_even or sum(has_word(row.text) for row in rows) > 0.6 * len(rows)
+    worded = [len(row.spans) for row in rows if has_word(row.text)]
+    # Figures that wrap in their cells add short lines, but the labelled rows hold most cells.
+    is_wrapped = sum(count >= 3 for count in worded) >= 2 and sum(worded) >= 0.6 * sum(cells)
+    return is_even or is_wrapped or len(worded) > 0.6 * len(rows)
 
 
 def _between_rules(shapes: list[Box], charts: list[Box], spans: list[Line]) -> Iterator[Box]:

@@ -59,7 +59,8 @@ def _banded(rows: list[_Row]) -> Iterator[_Row]:
     bands: list[list[_Row]] = []
     for row in rows:
         last = bands[-1][-1] if bands else None
-        if last and _gap(last, row) < -0.12 and not any(c.is_prose for c in last.cells + row.cells):
+        is_one = last and (_gap(last, row) < -0.12 or _has_wrapped_sign(last, row))
+        if last and is_one and not any(cell.is_prose for cell in last.cells + row.cells):
             bands[-1].append(row)
         else:
             bands.append([row])
@@ -73,6 +74,12 @@ def _banded(rows: list[_Row]) -> Iterator[_Row]:
             continue
         joined = [Line(tuple(word for cell in stack for word in cell.words)) for stack in stacks]
         yield _Row(Line(tuple(word for cell in joined for word in cell.words)), joined, len(band))
+
+
+def _has_wrapped_sign(upper: _Row, lower: _Row) -> bool:
+    """In a narrow column, the per cent sign drops below its figure."""
+    signs = [_extent(cell) for cell in lower.cells if cell.text == "%"]
+    return any(is_number(cell.text) and _under(cell, signs) for cell in upper.cells)
 
 
 def _cell(parts: list[Line]) -> Cell:
