@@ -89,16 +89,11 @@ class Evaluator:
 
     def is_blank(self, file: File) -> bool:
         """Whether this is one of a kit's answer tables, not yet filled in."""
-        return len(file.data) < self._blank_size and b"".join(file.data.split()) in self._blanks
+        return len(file.data) < 100_000 and b"".join(file.data.split()) in self._blanks
 
     @cached_property
     def _blanks(self) -> set[bytes]:
         return {b"".join(text.encode().split()) for text in blank_files(self).values()}
-
-    @cached_property
-    def _blank_size(self) -> int:
-        """Generous, since an editor may add spaces and line ends."""
-        return 1000 + 3 * max(map(len, self._blanks), default=0)
 
     def all_for_review(self, student_id: str, note: Note) -> Result:
         """The result for a hand-in that could not be marked at all."""
