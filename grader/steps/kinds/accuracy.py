@@ -11,7 +11,7 @@ from grader.model.findings import Note
 from grader.model.table import Table
 from grader.readers.answers.figures import Printed
 from grader.steps.base import Answer, Context, Item, Match, Mistake, Way
-from grader.steps.locating.figure_search import figures_for
+from grader.steps.locating.figure_search import numbers_of_kind
 from grader.steps.locating.vocabulary import with_synonyms
 from grader.steps.shapes.percentage import Percentage, PercentageStep, Span, overlaps
 from grader.steps.ties import OTHER_KS, QUICK_RULES, RULES, Experiment, experiment
@@ -65,8 +65,7 @@ class Accuracy(PercentageStep):
         answers = super().search(item, context)
         if not any(a.value and _unpadded(a.value) != a.value for a in answers):
             return answers
-        peers = (other for other in context.items if other.step.kind == self.kind)
-        numbers = [figure.number for peer in peers for figure in figures_for(peer, context)]
+        numbers = numbers_of_kind(self.kind, context)
         if len({number.value for number in numbers}) < _FEWEST_PADDED:
             return answers
         unit = min(_unpadded(number).unit for number in numbers)

@@ -50,6 +50,12 @@ def figures_for(item: Item, context: Context) -> list[Labelled]:
     return [*in_files, *found]
 
 
+def numbers_of_kind(kind: str, context: Context) -> list[Printed]:
+    """The numbers that were given for every item of one kind."""
+    peers = (item for item in context.items if item.step.kind == kind)
+    return [figure.number for peer in peers for figure in figures_for(peer, context)]
+
+
 def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | None:
     """Where a figure that was not found may be all the same, and why it was not read."""
     if (report := ReportFigures.of(context)) is None:
@@ -92,8 +98,7 @@ def why_not_missing(item: Item, context: Context) -> tuple[Location, Note] | Non
 
 def _with_stray_figure(item: Item, context: Context, report: ReportFigures) -> Block | None:
     """A part of the report, however it is worded, with a likely figure that no item took."""
-    peers = (other for other in context.items if other.step.kind == item.step.kind)
-    taken = [figure.number for peer in peers for figure in figures_for(peer, context)]
+    taken = numbers_of_kind(item.step.kind, context)
     for section in sections_in(context):
         for block in section.blocks:
             text = block.text or table_text(block)
